@@ -56,4 +56,5 @@ clean:
 	$(PYTHON) -m venv .venv-bench
 	$(PEERS)/python $(PIP) --constraint requirements.txt --editable . \
 		--requirement benchmarks/requirements.txt
+	$(PEERS)/python $(PIP) --no-deps karateclub==1.3.3
 	touch $@

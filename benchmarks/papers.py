@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from benchmarks import factorization_scores, feature_scores
+from benchmarks import factorization_scores, feature_scores, multiscale_scores
 from benchmarks.pages import DOCS, Table, run_rows
 from benchmarks.scores import micro_macro, paper_f1
 from refimpl import datasets
@@ -46,6 +46,9 @@ PAGE = DOCS / "reproduction.md"
 ROWS: dict[str, Callable[[], Table]] = {
     "deepwalk": deepwalk,
     "node2vec": node2vec,
+    "line-and-walklets": multiscale_scores.line_and_walklets,
+    "harp": multiscale_scores.harp,
+    "grarep-and-netmf": multiscale_scores.grarep_and_netmf,
     "airports": feature_scores.airports,
     "whole-graphs": feature_scores.whole_graphs,
     "survey-block-model": factorization_scores.block_model,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import factorization_speed, feature_speed, walk_speed
+from benchmarks import factorization_speed, feature_speed, pair_speed, pointwise_speed, walk_speed
 from benchmarks.pages import DOCS, Table, run_rows
 from refimpl.walk import DeepWalk, Node2Vec
 
@@ -14,6 +14,11 @@ ROWS: dict[str, Callable[[], Table]] = {
     "uniform-walks": partial(walk_speed.walks, 1.0),
     "biased-walks": partial(walk_speed.walks, 0.25),
     "footprint": walk_speed.footprint,
+    "line": pair_speed.line,
+    "line-rate": pair_speed.line_rate,
+    "walklets": pair_speed.walklets,
+    "harp": pair_speed.harp,
+    "pair-footprint": pair_speed.footprint,
     "betweenness": feature_speed.betweenness,
     "closeness": feature_speed.closeness,
     "clustering": feature_speed.clustering,
@@ -22,6 +27,9 @@ ROWS: dict[str, Callable[[], Table]] = {
     "eigenmaps": factorization_speed.eigenmaps,
     "lle": factorization_speed.lle,
     "hope": factorization_speed.hope,
+    "grarep": pointwise_speed.grarep,
+    "netmf": pointwise_speed.netmf,
+    "pointwise-footprint": pointwise_speed.footprint,
     "large-factorization": factorization_speed.footprint,
 }
 

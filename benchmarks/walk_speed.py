@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,11 @@ import numpy as np
 from benchmarks.pages import Table
 from benchmarks.scores import micro_macro, paper_f1
 from benchmarks.timing import comparison, in_new_process, take_turns
-from refimpl import Embedding, Graph, datasets
+from refimpl import Embedding, Graph, Method, datasets
 from refimpl.walk import DeepWalk, Node2Vec, SkipGram, random_walks
 
 
-def _graphs() -> dict[str, Graph]:
+def three_graphs() -> dict[str, Graph]:
     names = {"BlogCatalog": "blogcatalog", "Citeseer": "citeseer", "Football": "football"}
     return {title: datasets.load(name).largest_component() for title, name in names.items()}
 
@@ -23,11 +24,16 @@ def skipgram(method: type[SkipGram]) -> Table:
     """Time walks and training against gensim's training alone, and score both results."""
     method().embed(datasets.load("karate"))  # compiles
     return [
-        {"Graph": title, **_against_gensim(method, graph)} for title, graph in _graphs().items()
+        {
+            "Graph": title,
+            **race_and_score(method(), gensim_on_walks(method, graph), "gensim", graph),
+        }
+        for title, graph in three_graphs().items()
     ]
 
 
-def _against_gensim(method: type[SkipGram], graph: Graph) -> dict[str, str]:
+def gensim_on_walks(method: type[SkipGram], graph: Graph) -> Callable[[int], Embedding]:
+    """Take the walks, and return a function that trains gensim on them with a given seed."""
     from gensim.models import Word2Vec
 
     words = np.array([str(row) for row in range(graph.n_nodes)], dtype=object)
@@ -39,14 +45,21 @@ def _against_gensim(method: type[SkipGram], graph: Graph) -> dict[str, str]:
         model = Word2Vec(sentences, workers=os.cpu_count(), seed=seed, **job, **loss)
         return Embedding(graph.nodes, model.wv[words])
 
-    ours, peer = take_turns(lambda seed: method(seed=seed).embed(graph), with_gensim, repeats=3)
-    f1 = [micro_macro(paper_f1(run.results, graph, train=0.5, repeats=3)) for run in (ours, peer)]
-    return {**comparison(ours, peer, "gensim"), "refimpl, F1": f1[0], "gensim, F1": f1[1]}
+    return with_gensim
+
+
+def race_and_score(
+    method: Method, peer: Callable[[int], Embedding], name: str, graph: Graph, repeats: int = 3
+) -> dict[str, str]:
+    """Time a method against a peer, and classify nodes with the vectors of both."""
+    runs = take_turns(lambda seed: method.replace(seed=seed).embed(graph), peer, repeats=repeats)
+    f1 = [micro_macro(paper_f1(run.results, graph, train=0.5, repeats=3)) for run in runs]
+    return {**comparison(runs[0], runs[1], name), "refimpl, F1": f1[0], f"{name}, F1": f1[1]}
 
 
 def walks(bias: float) -> Table:
     """Time 10 walks of 80 nodes from each node, at p = q = `bias`."""
-    return [{"Graph": title, **_against_ensmallen(g, bias)} for title, g in _graphs().items()]
+    return [{"Graph": title, **_against_ensmallen(g, bias)} for title, g in three_graphs().items()]
 
 
 def _against_ensmallen(graph: Graph, bias: float) -> dict[str, str]:

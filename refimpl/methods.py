@@ -49,6 +49,11 @@ METHODS = {
         Entry("hope", "refimpl.factorization.hope:HOPE"),
         Entry("deepwalk", "refimpl.walk.deepwalk:DeepWalk"),
         Entry("node2vec", "refimpl.walk.node2vec:Node2Vec"),
+        Entry("line", "refimpl.line:LINE"),
+        Entry("walklets", "refimpl.walk.walklets:Walklets"),
+        Entry("harp", "refimpl.walk.harp:HARP"),
+        Entry("grarep", "refimpl.factorization.grarep:GraRep", direction=False, quadratic=True),
+        Entry("netmf", "refimpl.factorization.netmf:NetMF", direction=False, quadratic=True),
     ]
 }
 

@@ -17,6 +17,7 @@ from hypothesis import given, settings
 
 from refimpl import Embedding, Graph, GraphWarning, Method, datasets, methods, threads
 from refimpl.evaluation import RandomVectors, classification
+from refimpl.walk import DeepWalk
 from tests.graphs import dense, graph_of, graphs
 
 pytestmark = pytest.mark.parametrize("entry", methods.METHODS.values(), ids=methods.METHODS)
@@ -234,6 +235,7 @@ def test_memory_is_far_below_one_byte_for_each_pair_or_the_graph_is_refused(entr
         return
     graph = datasets.block_model([10_000] * 3, 6e-4, 3e-5)
     brief = {"walks_per_node": 1, "walk_length": 10, "dim": None if entry.fixed_width else 8}
+    brief |= {"samples": 10**6, "base": DeepWalk(walks_per_node=1, walk_length=10)}
     known = {field.name for field in dataclasses.fields(entry.load())}
     method = make(entry, **{name: brief[name] for name in brief.keys() & known})
     quietly(method, datasets.load("karate"))  # compiles

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import export, storage
+from refimpl.core.blocks import column_blocks
 from refimpl.core.decoders import DECODERS
 from refimpl.core.names import Names, is_one_name, list_some, rows_of, unique_index
 from refimpl.core.scorer import Scorer, top_k
@@ -112,6 +113,19 @@ class Embedding(Scorer):
         scores = (right @ left[row])[others]
         best = top_k(scores, k)
         return pd.Series(scores[best], index=self.nodes[others[best]], name="similarity")
+
+    def block(self, key: int) -> "Embedding":
+        """Return one block of columns alone: an order of LINE, a scale of Walklets or of GraRep."""
+        keys = self.settings.get("blocks", ())
+        if not keys:
+            raise ValueError(f"{self} is not made of blocks")
+        check_choice("the block", key, keys)
+        columns = column_blocks(self.dim, len(keys))[keys.index(key)]
+        return self.replace(
+            vectors=self.vectors[:, columns],
+            context=None if self.context is None else self.context[:, columns],
+            settings={**self.settings, "dim": columns.stop - columns.start, "blocks": (key,)},
+        )
 
     def points(self) -> Array:
         """Return the vectors as points whose distances rank pairs as `most_similar` does."""

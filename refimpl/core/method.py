@@ -4,6 +4,7 @@ import dataclasses
 import sys
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
@@ -99,4 +100,14 @@ class Method(ABC):
         )
 
     def _settings(self, vectors: Array) -> dict[str, Any]:
-        return {"method": type(self).__name__, **dataclasses.asdict(self), "dim": vectors.shape[1]}
+        blocks = {"blocks": tuple(self._blocks())} if self._blocks() else {}
+        return {**self._described(), "dim": vectors.shape[1], **blocks}
+
+    def _described(self) -> dict[str, Any]:
+        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        inner = {name: v._described() for name, v in settings.items() if isinstance(v, Method)}
+        return {"method": type(self).__name__, **settings, **inner}
+
+    def _blocks(self) -> Sequence[int]:
+        """Name the blocks of columns, if the vectors are several embeddings side by side."""
+        return ()

@@ -3,8 +3,11 @@
 from refimpl.factorization.cauchy import Cauchy
 from refimpl.factorization.eigenmaps import LaplacianEigenmaps
 from refimpl.factorization.graph_factorization import GraphFactorization
+from refimpl.factorization.grarep import GraRep
 from refimpl.factorization.hope import HOPE
 from refimpl.factorization.lle import LLE
+from refimpl.factorization.netmf import NetMF
+from refimpl.factorization.pointwise import PointwiseMethod
 from refimpl.factorization.spectral import LaplacianMethod
 from refimpl.factorization.svd import AdjacencySVD
 
@@ -13,7 +16,10 @@ __all__ = [
     "LLE",
     "AdjacencySVD",
     "Cauchy",
+    "GraRep",
     "GraphFactorization",
     "LaplacianEigenmaps",
     "LaplacianMethod",
+    "NetMF",
+    "PointwiseMethod",
 ]

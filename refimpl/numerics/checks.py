@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 _STEPS_PER_HOUR = 3600 * 2.5e9
 
 
@@ -49,3 +51,12 @@ def require_time(steps: float, most_hours: float, job: str, alternative: str) ->
             f"{job} would take roughly {hours:,.3g} hours on this graph with two cores; "
             f"{alternative}, or raise most_hours from {most_hours:g}"
         )
+
+
+def check_sequence(name: str, value: Any, example: str) -> tuple[Any, ...]:
+    """Require a list, tuple, range or array that is not empty, and return it as a tuple."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple | range) or len(value) == 0:
+        raise ValueError(f"{name} must be a list such as {example}, not {value!r}")
+    return tuple(value)

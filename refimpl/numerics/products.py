@@ -121,22 +121,35 @@ def transpose(A: Array, out: Array) -> None:
 def multiply_sparse(
     start: int, stop: int, indptr: Array, indices: Array, data: Array, X: Array, out: Array
 ) -> None:
-    """Set rows `start` to `stop - 1` of `out = A @ X`, for A in CSR form and float64 throughout.
+    """Set rows `start` to `stop - 1` of `out = A @ X`, for A in CSR form.
 
-    The rows of X and `out` must be contiguous. It is fast if they hold at least `DOUBLE_LANES`.
+    The numbers are all float32 or all float64. The rows of X and `out` must be contiguous. It is
+    fast if they hold at least one run of lanes, and fastest with four.
     """
-    columns = X.shape[1]
+    columns, lanes = X.shape[1], LANES if X.itemsize == 4 else DOUBLE_LANES
     for i in range(start, stop):
         first, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if columns < DOUBLE_LANES:
+        if columns < lanes:
             for j in range(columns):
                 total = 0.0
                 for k in range(first, end):
                     total += data[k] * X[indices[k], j]
                 out[i, j] = total
             continue
-        for left in range(0, columns, DOUBLE_LANES):
-            j, sums = min(left, columns - DOUBLE_LANES), _zeros(X)
+        wide = columns - columns % (4 * lanes)
+        for j in range(0, wide, 4 * lanes):
+            a = b = c = d = _zeros(X)
+            for k in range(first, end):
+                a = _add_scaled(X, indices[k], j, data[k], a)
+                b = _add_scaled(X, indices[k], j + lanes, data[k], b)
+                c = _add_scaled(X, indices[k], j + 2 * lanes, data[k], c)
+                d = _add_scaled(X, indices[k], j + 3 * lanes, data[k], d)
+            _store(out, i, j, a)
+            _store(out, i, j + lanes, b)
+            _store(out, i, j + 2 * lanes, c)
+            _store(out, i, j + 3 * lanes, d)
+        for left in range(wide, columns, lanes):
+            j, sums = min(left, columns - lanes), _zeros(X)
             for k in range(first, end):
                 sums = _add_scaled(X, indices[k], j, data[k], sums)
             _store(out, i, j, sums)

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer
+from refimpl.walk.learner import MOST_NEGATIVES
 from refimpl.walk.objectives import Objective, negative_sampling
 from refimpl.walk.skipgram import SkipGram
 from refimpl.walk.walks import check_bias
-
-MOST_NEGATIVES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)

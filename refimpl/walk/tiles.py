@@ -11,10 +11,14 @@ from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
 from refimpl.numerics.products import multiply, transpose
 from refimpl.numerics.sigmoid import fast_sigmoid
 from refimpl.walk.layout import MEMO, Text, Tile, lay_tile
-from refimpl.walk.objectives import Objective
+from refimpl.walk.objectives import Objective, window_weights
+from refimpl.walk.steps import PADDING
 from refimpl.walk.updates import Updates
 
 TILES_PER_LOSS = 64  # logarithms are slow, so the loss is measured on a sample of the tiles
+_SHORTEST_STRETCH = 8  # contexts in a tile
+_CENTRES_AT_ONCE = 32  # the stretch is lengthened until a tile's centres are a multiple of this
+_CONTEXTS_PER_NOISE = 3  # a tile draws one pair's negatives for this many contexts
 
 
 @allocating_kernel
@@ -37,7 +41,7 @@ def _fill_errors(scores: Array, asked: Array, yes: Array, errors: Array) -> None
 
 
 @kernel
-def _gather(table: Array, first_question: int, rows: Array, width: int, copies: Array) -> None:
+def gather(table: Array, first_question: int, rows: Array, width: int, copies: Array) -> None:
     """Copy a tile's vectors side by side. The questions' rows follow the nodes' in the table."""
     for place in range(len(rows)):
         rows[place] += first_question * (place >= width)
@@ -49,7 +53,8 @@ def _gather(table: Array, first_question: int, rows: Array, width: int, copies: 
 
 
 @kernel
-def _note_loads(asked: Array, centre_loads: Array, question_loads: Array) -> None:
+def note_loads(asked: Array, centre_loads: Array, question_loads: Array) -> None:
+    """Add up the weight of the questions that each centre and each question takes part in."""
     centre_loads[:] = 0
     for question in range(len(asked)):
         load = np.float32(0)
@@ -60,7 +65,8 @@ def _note_loads(asked: Array, centre_loads: Array, question_loads: Array) -> Non
 
 
 @kernel
-def _loss(scores: Array, asked: Array, yes: Array) -> float:
+def summed_loss(scores: Array, asked: Array, yes: Array) -> float:
+    """Return `tile_loss`, given flat arrays."""
     total = 0.0
     for k in range(len(scores)):
         if asked[k] > 0:
@@ -91,10 +97,31 @@ def work_out_tiles(
         n_questions = lay_tile(text, objective, number, tile, rows[:width], rows[width:])
         asked, yes, size = tile.asked[:n_questions], tile.yes[:n_questions], width + n_questions
         updates.sizes[slot] = size
-        _note_loads(asked, loads[:width], loads[width:size])
-        _gather(table, len(table) // 2, rows[:size], width, copies)
+        note_loads(asked, loads[:width], loads[width:size])
+        gather(table, len(table) // 2, rows[:size], width, copies)
         Y, C, gradients = copies[:width], copies[width:size], updates.gradients[slot]
         scores = tile_gradient(Y, C, asked, yes, gradients[:width], gradients[width:size])
         if number % TILES_PER_LOSS == 0:
-            losses[number // TILES_PER_LOSS, 0] = _loss(scores.ravel(), asked.ravel(), yes.ravel())
+            losses[number // TILES_PER_LOSS, 0] = summed_loss(
+                scores.ravel(), asked.ravel(), yes.ravel()
+            )
             losses[number // TILES_PER_LOSS, 1] = tile.all_pairs.sum()
+
+
+class WindowTiling:
+    """Cuts blocks of walks into tiles. Nodes at most `window` places apart form a pair."""
+
+    work_out = staticmethod(work_out_tiles)
+
+    def __init__(self, objective: Objective, window: int) -> None:
+        self.objective, self.weights = objective, window_weights(window).astype(np.float32)
+        self.stretch = _SHORTEST_STRETCH + -(_SHORTEST_STRETCH + 2 * int(window)) % _CENTRES_AT_ONCE
+        self.noise_nodes = self.stretch // _CONTEXTS_PER_NOISE * objective.negatives
+        longest_path = int(np.diff(objective.paths.bounds).max())
+        self.most_rows = self.stretch * (1 + longest_path) + 2 * window + self.noise_nodes
+
+    def lay(self, walks: Array, key: int) -> Text:
+        """Prepare a block for `work_out`."""
+        real = walks != PADDING
+        walk_of = np.repeat(np.arange(len(walks), dtype=np.int32), real.sum(axis=1))
+        return Text(walks[real], walk_of, self.weights, self.stretch, self.noise_nodes, key)

@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import logsigmoid
 
 from refimpl.walk import objectives
-from refimpl.walk.tiles import tile_gradient
+from refimpl.walk.tiles import WindowTiling, tile_gradient
 from refimpl.walk.trainer import count_visits, train_skipgram
 
 N, DIM = 7, 5
@@ -36,10 +36,10 @@ def expected_loss(Y, C, objective, window):
 
 
 def train(objective, Y, C, window, seed, rate):
-    settings = {"window": window, "epochs": 1, "learning_rate": rate}
+    tiling, settings = WindowTiling(objective, window), {"epochs": 1, "learning_rate": rate}
     # A vast n_positions keeps the rate from falling.
     rng = np.random.default_rng(seed)
-    return train_skipgram([WALKS], objective, Y, C, n_positions=10**12, rng=rng, **settings)
+    return train_skipgram([WALKS], tiling, Y, C, n_positions=10**12, rng=rng, **settings)
 
 
 @pytest.mark.parametrize(("name", "runs"), [("tree", 1), ("noise", 1000)])

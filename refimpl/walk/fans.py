@@ -1,0 +1,134 @@
+"""Tiles for pairs that are listed outright, as those of LINE and Walklets are.
+
+A *fan* is a row of a matrix: one centre and then its contexts, padded with -1. A tile holds a few
+fans. Their real pairs take a dot product each, and their shared noise takes `tile_gradient`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from refimpl.numerics.alias import alias_draw
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.compile import allocating_kernel, kernel
+from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
+from refimpl.numerics.sigmoid import fast_sigmoid
+from refimpl.numerics.streams import spread_uniform
+from refimpl.walk.objectives import Objective
+from refimpl.walk.steps import PADDING
+from refimpl.walk.tiles import TILES_PER_LOSS, gather, note_loads, summed_loss, tile_gradient
+from refimpl.walk.updates import Updates
+
+FANS_PER_TILE = 32
+_PAIRS_PER_NOISE = 32  # a tile draws one pair's negatives for this many pairs
+
+
+class Fans(NamedTuple):
+    """A block of fans, and how to train on it."""
+
+    nodes: Array
+    noise_nodes: int  # shared by a tile
+    first_question: int  # the table's row for the context vector of node 0
+    key: int  # decides the noise
+
+
+@kernel
+def pair_gradient(y: Array, c: Array, dy: Array, dc: Array) -> np.float32:
+    """Add the gradient of -log sigmoid(y . c) to dy, and write it to dc. Return the score."""
+    score = np.float32(0)
+    for k in range(len(c)):
+        score += y[k] * c[k]
+    error = fast_sigmoid(score) - np.float32(1)
+    for k in range(len(c)):
+        dy[k] += error * c[k]
+        dc[k] = error * y[k]
+    return score
+
+
+@kernel
+def _lay_fans(
+    fans: Fans, objective: Objective, number: int, rows: Array, owners: Array, asked: Array
+) -> int:
+    """List a tile's centres, noise and contexts, and the fan of each context. Count the rows."""
+    size = FANS_PER_TILE + fans.noise_nodes
+    for place in range(FANS_PER_TILE):
+        fan, before = number * FANS_PER_TILE + place, size
+        rows[place] = fans.nodes[min(fan, len(fans.nodes) - 1), 0]
+        for column in range(1, fans.nodes.shape[1] if fan < len(fans.nodes) else 0):
+            if fans.nodes[fan, column] != PADDING:
+                rows[size], owners[size] = fans.first_question + fans.nodes[fan, column], place
+                size += 1
+        for draw in range(fans.noise_nodes):
+            asked[draw, place] = (size - before) * objective.negatives / fans.noise_nodes
+    for draw in range(fans.noise_nodes):
+        uniform = spread_uniform(fans.key, number * fans.noise_nodes + draw)
+        noise = alias_draw(objective.keep, objective.alias, 0, len(objective.keep), uniform)
+        rows[FANS_PER_TILE + draw] = noise
+    return size
+
+
+@kernel
+def _add_real_pairs(
+    table: Array, rows: Array, owners: Array, Y: Array, dY: Array, dC: Array, scores: Array
+) -> None:
+    for pair in range(len(rows)):
+        prefetch_row(table, rows[min(pair + ROWS_AHEAD, len(rows) - 1)])
+        fan = owners[pair]
+        scores[pair] = pair_gradient(Y[fan], table[rows[pair]], dY[fan], dC[pair])
+
+
+@allocating_kernel
+def work_out_fans(
+    start: int,
+    stop: int,
+    first_tile: int,
+    fans: Fans,
+    objective: Objective,
+    table: Array,
+    updates: Updates,
+    losses: Array,
+) -> None:
+    """Find the gradients of tiles `start` to `stop - 1` of a batch. The table is only read."""
+    width, shared, most = FANS_PER_TILE, FANS_PER_TILE + fans.noise_nodes, updates.rows.shape[1]
+    grids, lines = (
+        np.zeros((2, fans.noise_nodes, width), np.float32),
+        np.ones((2, most), np.float32),
+    )
+    asked, never, real_scores, ones = grids[0], grids[1], lines[0], lines[1]
+    copies, owners = (
+        np.zeros((shared, updates.gradients.shape[2]), np.float32),
+        np.empty(most, np.int64),
+    )
+    for slot in range(start, stop):
+        number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
+        size = updates.sizes[slot] = _lay_fans(fans, objective, number, rows, owners, asked)
+        note_loads(asked, loads[:width], loads[width:shared])
+        for pair in range(shared, size):
+            loads[pair] = 1
+            loads[owners[pair]] += 1
+        gather(table, fans.first_question, rows[:shared], width, copies)
+        Y, gradients = copies[:width], updates.gradients[slot]
+        dY, dC, real = gradients[:width], gradients[shared:size], real_scores[: size - shared]
+        scores = tile_gradient(Y, copies[width:], asked, never, dY, gradients[width:shared])
+        _add_real_pairs(table, rows[shared:size], owners[shared:size], Y, dY, dC, real)
+        if number % TILES_PER_LOSS == 0:
+            noise_loss = summed_loss(scores.ravel(), asked.ravel(), never.ravel())
+            losses[number // TILES_PER_LOSS, 0] = noise_loss + summed_loss(real, ones, ones)
+            losses[number // TILES_PER_LOSS, 1] = len(real)
+
+
+class FanTiling:
+    """Cuts blocks of fans into tiles, for negative sampling. A position is one fan."""
+
+    stretch = FANS_PER_TILE
+    work_out = staticmethod(work_out_fans)
+
+    def __init__(self, objective: Objective, contexts: int, *, one_table: bool = False) -> None:
+        self.objective = objective
+        self.first_question = 0 if one_table else len(objective.keep)
+        self.noise_nodes = self.stretch * contexts // _PAIRS_PER_NOISE * objective.negatives
+        self.most_rows = self.stretch * (1 + contexts) + self.noise_nodes
+
+    def lay(self, fans: Array, key: int) -> Fans:
+        """Prepare a block for `work_out`."""
+        return Fans(fans, self.noise_nodes, self.first_question, key)

@@ -1,0 +1,65 @@
+"""What every method that is trained by skip-gram shares: its first vectors, and a warm start."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from refimpl.core import Embedding, Graph, GraphLike, Method
+from refimpl.core.names import list_some
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.checks import check_number
+
+MOST_NEGATIVES = 1000
+_FIRST_LENGTH = 0.1  # of a random starting vector
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairLearner(Method):
+    """A method that trains its vectors on sampled pairs of nodes, and can go on from earlier ones.
+
+    Args:
+        learning_rate: The first step size. It falls in a straight line to almost 0.
+    """
+
+    learning_rate: float = 0.025
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("learning_rate", self.learning_rate)
+
+    def embed(self, graph: GraphLike, start: Embedding | None = None) -> Embedding:
+        """Return one vector for each node of the graph.
+
+        With `start`, each node that the earlier embedding knows by name begins from its vector
+        there, and the others from random ones.
+        """
+        return self._embed(self._accept(graph), start)
+
+    @abstractmethod
+    def _embed(self, graph: Graph, start: Embedding | None = None) -> Embedding: ...
+
+    def _for_summary(self, graph: Graph, share: float) -> Self:
+        """Return the settings for a summary of the graph that has this share of its nodes."""
+        return self
+
+    def _first_tables(
+        self, graph: Graph, start: Embedding | None, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        if start is not None and not isinstance(start, Embedding):
+            raise TypeError(f"start must be an Embedding, not {type(start).__name__}")
+        dim = self._width(usual=128 if start is None else start.dim)
+        vectors = rng.standard_normal((graph.n_nodes, dim), np.float32)
+        vectors *= _FIRST_LENGTH / np.sqrt(dim)
+        questions = np.zeros(vectors.shape, np.float32)
+        if start is not None:
+            if start.dim != dim:
+                raise ValueError(f"dim must be {start.dim}, the width of start, not {dim}")
+            known = graph.nodes.isin(start.nodes[start.vectors.any(axis=1)])
+            if not known.any():
+                raise ValueError(f"start knows none of the nodes, but {list_some(start.nodes)}")
+            rows = start.rows(graph.nodes[known])
+            vectors[known] = start.vectors[rows]
+            questions[known] = 0 if start.context is None else start.context[rows]
+        return vectors, questions
