@@ -33,19 +33,6 @@ class Fans(NamedTuple):
 
 
 @kernel
-def pair_gradient(y: Array, c: Array, dy: Array, dc: Array) -> np.float32:
-    """Add the gradient of -log sigmoid(y . c) to dy, and write it to dc. Return the score."""
-    score = np.float32(0)
-    for k in range(len(c)):
-        score += y[k] * c[k]
-    error = fast_sigmoid(score) - np.float32(1)
-    for k in range(len(c)):
-        dy[k] += error * c[k]
-        dc[k] = error * y[k]
-    return score
-
-
-@kernel
 def _lay_fans(
     fans: Fans, objective: Objective, number: int, rows: Array, owners: Array, asked: Array
 ) -> int:
@@ -69,12 +56,24 @@ def _lay_fans(
 
 @kernel
 def _add_real_pairs(
-    table: Array, rows: Array, owners: Array, Y: Array, dY: Array, dC: Array, scores: Array
+    table: Array, rows: Array, owners: Array, Y: Array, dY: Array, scores: Array, errors: Array
 ) -> None:
+    """Add each real pair's gradient to its centre's. Its context's is `error` times the centre."""
     for pair in range(len(rows)):
         prefetch_row(table, rows[min(pair + ROWS_AHEAD, len(rows) - 1)])
-        fan = owners[pair]
-        scores[pair] = pair_gradient(Y[fan], table[rows[pair]], dY[fan], dC[pair])
+        fan, row, score = owners[pair], rows[pair], np.float32(0)
+        for k in range(table.shape[1]):
+            score += Y[fan, k] * table[row, k]
+        scores[pair], errors[pair] = score, fast_sigmoid(score) - np.float32(1)
+        for k in range(table.shape[1]):
+            dY[fan, k] += errors[pair] * table[row, k]
+
+
+@kernel
+def _copy_rows(source: Array, target: Array) -> None:
+    for row in range(len(source)):
+        for k in range(source.shape[1]):
+            target[row, k] = source[row, k]
 
 
 @allocating_kernel
@@ -103,14 +102,15 @@ def work_out_fans(
         number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
         size = updates.sizes[slot] = _lay_fans(fans, objective, number, rows, owners, asked)
         note_loads(asked, loads[:width], loads[width:shared])
-        for pair in range(shared, size):
-            loads[pair] = 1
-            loads[owners[pair]] += 1
         gather(table, fans.first_question, rows[:shared], width, copies)
-        Y, gradients = copies[:width], updates.gradients[slot]
-        dY, dC, real = gradients[:width], gradients[shared:size], real_scores[: size - shared]
+        Y, gradients, real = copies[:width], updates.gradients[slot], real_scores[: size - shared]
+        dY, errors = gradients[:width], updates.factors[slot, shared:size]
         scores = tile_gradient(Y, copies[width:], asked, never, dY, gradients[width:shared])
-        _add_real_pairs(table, rows[shared:size], owners[shared:size], Y, dY, dC, real)
+        _add_real_pairs(table, rows[shared:size], owners[shared:size], Y, dY, real, errors)
+        _copy_rows(Y, gradients[shared:])  # one copy of a centre serves all its contexts
+        for pair in range(shared, size):
+            loads[pair], updates.slots[slot, pair] = 1, slot * most + shared + owners[pair]
+            loads[owners[pair]] += 1
         if number % TILES_PER_LOSS == 0:
             noise_loss = summed_loss(scores.ravel(), asked.ravel(), never.ravel())
             losses[number // TILES_PER_LOSS, 0] = noise_loss + summed_loss(real, ones, ones)

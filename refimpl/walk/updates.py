@@ -20,13 +20,16 @@ class Updates(NamedTuple):
     rows: Array  # which
     loads: Array  # the total weight of the questions that each takes part in
     gradients: Array
+    slots: Array  # a row's gradient is a multiple of one in the batch's `gradients`: which,
+    factors: Array  # and what multiple. Usually it has its own, and the factor is 1.
 
 
 def empty_updates(n_tiles: int, most_rows: int, dim: int) -> Updates:
     """Make room for a batch."""
     shape = n_tiles, most_rows
     sizes, rows = np.zeros(n_tiles, np.int64), np.zeros(shape, np.int64)
-    return Updates(sizes, rows, aligned_zeros(*shape), aligned_zeros(*shape, dim))
+    slots, factors = np.arange(rows.size).reshape(shape), np.ones(shape, np.float32)
+    return Updates(sizes, rows, aligned_zeros(*shape), aligned_zeros(*shape, dim), slots, factors)
 
 
 @kernel
@@ -54,7 +57,8 @@ def apply_updates(
             share = (rows[entry] >> 4) & (SHARES - 1)  # 16 rows' loads fill a cache line
             mine[count] = entry
             count += (start <= share) & (share < stop) & (loads[entry] > 0)
-    _descend(mine[:count], rows, loads, gradients, table, busy, rate)
+    slots, factors = updates.slots.ravel(), updates.factors.ravel()
+    _descend(mine[:count], rows, loads, gradients, slots, factors, table, busy, rate)
 
 
 @kernel
@@ -63,6 +67,8 @@ def _descend(
     rows: Array,
     loads: Array,
     gradients: Array,
+    slots: Array,
+    factors: Array,
     table: Array,
     busy: Array,
     rate: float,
@@ -72,12 +78,13 @@ def _descend(
     for place, entry in enumerate(entries):
         later = entries[min(place + ROWS_AHEAD, len(entries) - 1)]
         prefetch_row(table, rows[later])
-        prefetch_row(gradients, later)
+        prefetch_row(gradients, slots[later])
         row, squared_length = rows[entry], np.float32(0)
         for k in range(table.shape[1]):
             squared_length += table[row, k] ** 2
-        step = np.float32(capped_rate(rate, busy[row], squared_length))
+        step = np.float32(capped_rate(rate, busy[row], squared_length)) * factors[entry]
+        slot = slots[entry]
         for k in range(table.shape[1]):
-            table[row, k] -= step * gradients[entry, k]
+            table[row, k] -= step * gradients[slot, k]
     for entry in entries:
         busy[rows[entry]] = 0
