@@ -1,11 +1,16 @@
 """`make reproduce`: the rows of docs/reproduction.md."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 
 from benchmarks import factorization_scores, feature_scores, multiscale_scores
 from benchmarks.pages import DOCS, Table, run_rows
 from benchmarks.scores import micro_macro, paper_f1
-from refimpl import datasets
+from benchmarks.timing import take_turns
+from refimpl import Embedding, Graph, Method, datasets
+from refimpl.evaluation import classification
+from refimpl.fastrp import FastRP
 from refimpl.walk import DeepWalk, Node2Vec
 
 SEEDS = range(3)
@@ -42,6 +47,38 @@ def node2vec() -> Table:
     return table
 
 
+def fastrp() -> Table:
+    """Classify BlogCatalog's bloggers with the settings of Chen et al. (2019)."""
+    graph, table = datasets.load("blogcatalog"), []
+    embeddings = [FastRP.paper(seed=seed).embed(graph) for seed in SEEDS]
+    for train, published in {0.1: "37.2 / 22.8", 0.5: "41.2 / 27.5"}.items():
+        ours = micro_macro(paper_f1(embeddings, graph, train=train, repeats=3, C=0.1))
+        table.append({"Labelled": f"{train:.0%}", "Authors": published, "refimpl": ours})
+    return table
+
+
+def fastrp_and_deepwalk() -> Table:
+    """Give both methods the same columns and the same classifier."""
+    graph, table = datasets.load("blogcatalog"), []
+    methods = {
+        "DeepWalk, the paper's walks": DeepWalk(walks_per_node=80, walk_length=40),
+        "`DeepWalk()`": DeepWalk(),
+        "`FastRP.paper()`": FastRP.paper(),
+        "`FastRP()`": FastRP(),
+    }
+    FastRP.paper().embed(graph), DeepWalk().embed(datasets.load("karate"))  # compiles
+    for dim, (name, method) in product((128, 512), methods.items()):
+        (run,) = take_turns(partial(_embed, method.replace(dim=dim), graph), repeats=1)
+        scores = 100 * classification(run.results[0], graph, train=0.1, oracle=True)
+        cells = {"Seconds": f"{run.seconds[0]:.3g}", "F1": micro_macro(scores)}
+        table.append({"Method": name, "Columns": str(dim), **cells})
+    return table
+
+
+def _embed(method: Method, graph: Graph, seed: int) -> Embedding:
+    return method.replace(seed=seed).embed(graph)
+
+
 PAGE = DOCS / "reproduction.md"
 ROWS: dict[str, Callable[[], Table]] = {
     "deepwalk": deepwalk,
@@ -49,6 +86,8 @@ ROWS: dict[str, Callable[[], Table]] = {
     "line-and-walklets": multiscale_scores.line_and_walklets,
     "harp": multiscale_scores.harp,
     "grarep-and-netmf": multiscale_scores.grarep_and_netmf,
+    "fastrp": fastrp,
+    "fastrp-and-deepwalk": fastrp_and_deepwalk,
     "airports": feature_scores.airports,
     "whole-graphs": feature_scores.whole_graphs,
     "survey-block-model": factorization_scores.block_model,

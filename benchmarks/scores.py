@@ -7,11 +7,19 @@ from refimpl.evaluation import classification
 
 
 def paper_f1(
-    embeddings: list[Embedding], graph: Graph, *, train: float, repeats: int, oracle: bool = True
+    embeddings: list[Embedding],
+    graph: Graph,
+    *,
+    train: float,
+    repeats: int,
+    oracle: bool = True,
+    C: float = 1,
 ) -> pd.DataFrame:
     """Score each embedding on the same splits, in percent, with its vectors left as they are."""
     tables = [
-        classification(embedding, graph, train=train, oracle=oracle, rescale=False, repeats=repeats)
+        classification(
+            embedding, graph, train=train, oracle=oracle, rescale=False, repeats=repeats, C=C
+        )
         for embedding in embeddings
     ]
     return 100 * pd.concat(tables)

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import factorization_speed, feature_speed, pair_speed, pointwise_speed, walk_speed
+from benchmarks import (
+    factorization_speed,
+    fastrp_speed,
+    feature_speed,
+    pair_speed,
+    pointwise_speed,
+    search_speed,
+    walk_speed,
+)
 from benchmarks.pages import DOCS, Table, run_rows
 from refimpl.walk import DeepWalk, Node2Vec
 
@@ -19,6 +27,10 @@ ROWS: dict[str, Callable[[], Table]] = {
     "walklets": pair_speed.walklets,
     "harp": pair_speed.harp,
     "pair-footprint": pair_speed.footprint,
+    "fastrp": fastrp_speed.small,
+    "fastrp-large": fastrp_speed.large,
+    "exact-search": search_speed.exact,
+    "hnsw": search_speed.hnsw,
     "betweenness": feature_speed.betweenness,
     "closeness": feature_speed.closeness,
     "clustering": feature_speed.clustering,

@@ -18,6 +18,9 @@ parts:
     chapters:
       - file: chapters/07_deepwalk
       - file: chapters/08_node2vec
+      - file: chapters/09_line
+      - file: chapters/10_multiscale
+      - file: chapters/11_walks_as_matrices
   - caption: Further
     chapters:
       - file: chapters/18_whole_graphs

@@ -16,7 +16,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer
 from refimpl.numerics.compile import kernel
 from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.sparse import entry_rows, select_entries, without_diagonal
+from refimpl.numerics.sparse import with_ways_back
 from refimpl.numerics.streams import draw_uniform, new_key, open_stream
 from refimpl.walk.fans import FanTiling
 from refimpl.walk.learner import MOST_NEGATIVES, PairLearner
@@ -33,13 +33,6 @@ _FANS_PER_CHUNK = 2**14
 def usual_samples(graph: Graph) -> int:
     """Return the number of edges that each order draws by default."""
     return 1000 * (graph.n_nodes - len(graph.isolated)) + 30 * graph.adjacency.nnz
-
-
-def with_ways_back(A: sp.csr_array) -> sp.csr_array:
-    """Give each dead end the reverse of the arcs that lead to it, or its vector is never drawn."""
-    back = without_diagonal(A).T.tocsr()
-    dead_end = np.diff(A.indptr) == (A.diagonal() != 0)
-    return A + select_entries(back, dead_end[entry_rows(back)])
 
 
 def source_shares(A: sp.csr_array, samples: int) -> Array:

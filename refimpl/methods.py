@@ -54,6 +54,7 @@ METHODS = {
         Entry("harp", "refimpl.walk.harp:HARP"),
         Entry("grarep", "refimpl.factorization.grarep:GraRep", direction=False, quadratic=True),
         Entry("netmf", "refimpl.factorization.netmf:NetMF", direction=False, quadratic=True),
+        Entry("fastrp", "refimpl.fastrp:FastRP"),
     ]
 }
 

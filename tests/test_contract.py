@@ -253,6 +253,8 @@ from refimpl import datasets, methods
 warnings.simplefilter("ignore")
 entry = methods.METHODS[sys.argv[1]]
 method, n = entry.load()(), 20_000 if entry.quadratic else 200_000
+if entry.name == "fastrp":  # or it would be done too soon
+    method = method.replace(weights=[1] * 500)
 method.embed(datasets.load("karate"))  # compiles
 graph = datasets.block_model([n], 12 / n, 0)
 screen, terminal = pty.openpty()

@@ -67,6 +67,7 @@ class Embedding(Scorer):
         self.isolated = self.nodes[np.unique(rows_of(self.nodes, isolated))]
         self.losses = np.array(losses, dtype=np.float64)
         self.settings = dict(settings or {})
+        self._known_factors: dict[str, tuple[Array, Array]] = {}
         if self.context is None and DECODERS[decoder].needs_context:
             raise ValueError(f"the decoder {decoder!r} needs a context table")
         if decoder == "source_target" and self.dim % 2:
@@ -131,9 +132,15 @@ class Embedding(Scorer):
         """Return the vectors as points whose distances rank pairs as `most_similar` does."""
         return self.vectors if DECODERS[self.decoder].is_distance else self._similarity_factors[0]
 
+    def factors(self, decoder: str) -> tuple[Array, Array]:
+        """Return the tables with which this decoder scores rows i and j as `left[i] @ right[j]`."""
+        if decoder not in self._known_factors:
+            self._known_factors[decoder] = DECODERS[decoder].factors(self.vectors, self.context)
+        return self._known_factors[decoder]
+
     def score_rows(self, rows: Array) -> Array:
         """Score each of these rows against every node: a new array of shape (len(rows), n)."""
-        left, right = self._factors
+        left, right = self.factors(self.decoder)
         scores = left[rows] @ right.T
         scores[self._blank[rows]] = scores[:, self._blank] = LOWEST_SCORE
         return scores
@@ -141,7 +148,7 @@ class Embedding(Scorer):
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
         if DECODERS[self.decoder].is_symmetric:  # to the last bit
             rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
-        left, right = self._factors
+        left, right = self.factors(self.decoder)
         scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
         return np.where(self._blank[rows] | self._blank[columns], LOWEST_SCORE, scores)
 
@@ -188,15 +195,9 @@ class Embedding(Scorer):
         table.flags.writeable = False
         return table
 
-    @cached_property
-    def _factors(self) -> tuple[Array, Array]:
-        return DECODERS[self.decoder].factors(self.vectors, self.context)
-
-    @cached_property
+    @property
     def _similarity_factors(self) -> tuple[Array, Array]:
-        if DECODERS[self.decoder].is_distance or self.decoder == "cosine":
-            return self._factors
-        return DECODERS["cosine"].factors(self.vectors, None)
+        return self.factors(self.decoder if DECODERS[self.decoder].is_distance else "cosine")
 
     @cached_property
     def _is_isolated(self) -> Array:

@@ -132,9 +132,7 @@ class Graph:
     @property
     def isolated(self) -> pd.Index:
         """The nodes with no edge to or from another node."""
-        leaving = np.diff(self._matrix.indptr)
-        arriving = np.bincount(self._matrix.indices, minlength=self.n_nodes)
-        return self._nodes[leaving + arriving == 2 * (self._matrix.diagonal() != 0)]
+        return self._nodes[self._is_isolated]
 
     def rows(self, names: Names) -> Array:
         """Return the row of each name."""
@@ -194,6 +192,13 @@ class Graph:
 
     def __setstate__(self, arguments: dict[str, Any]) -> None:
         Graph.__init__(self, **arguments)  # a copy is read-only too
+
+    @cached_property
+    def _is_isolated(self) -> Array:
+        loop, leaving = self._matrix.diagonal() != 0, np.diff(self._matrix.indptr)
+        if not self._directed:
+            return leaving == loop
+        return leaving + np.bincount(self._matrix.indices, minlength=self.n_nodes) == 2 * loop
 
     def _arguments(self) -> dict[str, Any]:
         shape = {"adjacency": self._matrix, "nodes": self._nodes, "directed": self._directed}

@@ -85,11 +85,19 @@ class Method(ABC):
         return min(usual, most) if self.dim is None else int(self.dim)
 
     def _result(
-        self, graph: Graph, vectors: Array, *, context: Array | None = None, **parts: Any
+        self,
+        graph: Graph,
+        vectors: Array,
+        *,
+        context: Array | None = None,
+        isolated_have_vectors: bool = False,
+        **parts: Any,
     ) -> Embedding:
         """Zero and mark the isolated nodes, and record the settings."""
         isolated = graph.isolated
-        if len(isolated):
+        if len(isolated) and isolated_have_vectors:
+            warn(f"nodes with no edge are placed by their features alone: {list_some(isolated)}")
+        elif len(isolated):
             warn(f"nodes with no edge to another node get a zero vector: {list_some(isolated)}")
             for table in (vectors, context):
                 if table is not None:

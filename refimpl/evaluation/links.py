@@ -51,24 +51,25 @@ def link_prediction(
         seed: Split r uses the seed `seed + r`, so different methods meet the same splits.
         **split_settings: `test`, `negatives` and `keep_connected`, as for `split_edges`.
     """
-    if isinstance(method, Scorer):
-        raise TypeError(
-            "link_prediction needs a method, such as Node2Vec(), and not its result, which has "
-            "seen the edges to be hidden; for vectors made from split.train, use score_split"
-        )
     check_choice("operator", operator, [None, *EDGE_OPERATORS])
     check_integer("repeats", repeats, low=1)
     graph, results = as_graph(graph), []
     for split_seed in range(seed, seed + repeats):
         split = split_edges(graph, seed=split_seed, **split_settings)
-        scorer = _learn(method, split.train)
+        scorer = learn(method, split.train)
         if operator is not None:
             scorer = EdgeClassifier(scorer, split.train, operator, seed=split_seed)
         results.append(score_split(scorer, split, sample=sample, seed=split_seed))
     return pd.DataFrame(results).rename_axis("split")
 
 
-def _learn(method: Any, train: Graph) -> Any:
+def learn(method: Any, train: Graph) -> Any:
+    """Return what a method, or a function of a graph, makes of a training graph."""
+    if isinstance(method, Scorer):
+        raise TypeError(
+            "this needs a method, such as Node2Vec(), and not its result, which has seen the edges "
+            "to be hidden; for vectors made from split.train, use score_split or score_hold_out"
+        )
     if isinstance(method, type) and issubclass(method, Method):
         raise TypeError(f"pass a method with its settings: {method.__name__}(), with brackets")
     with warnings.catch_warnings():  # hiding edges is bound to strand some nodes

@@ -12,7 +12,7 @@ from refimpl.numerics.checks import check_integer
 from refimpl.numerics.eigen import leading_eigenpairs
 from refimpl.numerics.operators import threaded
 from refimpl.numerics.sparse import normalised_adjacency, row_shares
-from refimpl.numerics.square import Square, by_panels, positive_log, walk_step
+from refimpl.numerics.square import Square, by_rows, positive_log, walk_step
 
 WIDEST_WINDOW = 1000
 
@@ -39,7 +39,7 @@ def approximate_mean_of_powers(A: sp.csr_array, window: int, rank: int, seed: in
         np.matmul(left[start:stop], right, out=out[start:stop])
 
     with single_threaded_blas():
-        by_panels(fill_rows, len(out), "multiplying")
+        by_rows(fill_rows, len(out), "multiplying")
     return out
 
 

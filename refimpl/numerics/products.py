@@ -14,10 +14,11 @@ from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, register_model
 
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
+from refimpl.numerics.compile import allocating_kernel, kernel
 
 _FEATURES = getattr(config, "CPU_FEATURES", None) or codegen.get_host_cpu_features()
 LANES = 32 if "+avx512f" in _FEATURES else 16  # of float32: two registers' worth
+PANEL = 2 * LANES  # columns
 DOUBLE_LANES = 8  # of float64
 _intrinsic: Any = intrinsic  # Numba supplies the first argument, which mypy cannot know
 
@@ -124,7 +125,7 @@ def multiply_sparse(
     """Set rows `start` to `stop - 1` of `out = A @ X`, for A in CSR form.
 
     The numbers are all float32 or all float64. The rows of X and `out` must be contiguous. It is
-    fast if they hold at least one run of lanes, and fastest with four.
+    fast if they hold at least one run of lanes, and faster with two.
     """
     columns, lanes = X.shape[1], LANES if X.itemsize == 4 else DOUBLE_LANES
     for i in range(start, stop):
@@ -136,20 +137,34 @@ def multiply_sparse(
                     total += data[k] * X[indices[k], j]
                 out[i, j] = total
             continue
-        wide = columns - columns % (4 * lanes)
-        for j in range(0, wide, 4 * lanes):
-            a = b = c = d = _zeros(X)
+        wide = columns - columns % (2 * lanes)
+        for j in range(0, wide, 2 * lanes):
+            a = b = _zeros(X)
             for k in range(first, end):
                 a = _add_scaled(X, indices[k], j, data[k], a)
                 b = _add_scaled(X, indices[k], j + lanes, data[k], b)
-                c = _add_scaled(X, indices[k], j + 2 * lanes, data[k], c)
-                d = _add_scaled(X, indices[k], j + 3 * lanes, data[k], d)
             _store(out, i, j, a)
             _store(out, i, j + lanes, b)
-            _store(out, i, j + 2 * lanes, c)
-            _store(out, i, j + 3 * lanes, d)
         for left in range(wide, columns, lanes):
             j, sums = min(left, columns - lanes), _zeros(X)
             for k in range(first, end):
                 sums = _add_scaled(X, indices[k], j, data[k], sums)
             _store(out, i, j, sums)
+
+
+@allocating_kernel
+def multiply_panel(
+    start: int, stop: int, indptr: Array, indices: Array, data: Array, X: Array, out: Array
+) -> None:
+    """Set *columns* `start` to `stop - 1` of `out = A @ X`, in float32. `out` may be X itself.
+
+    They are copied side by side first. If they fit in the cache, that more than pays for itself.
+    """
+    spare = np.empty(len(X) * (stop - start) + 16, np.float32)
+    first = -np.int64(spare.ctypes.data) % 64 // 4  # the start of a cache line
+    panel = spare[first : first + len(X) * (stop - start)].reshape(len(X), stop - start)
+    for i in range(len(X)):
+        source, target = X[i, start:stop], panel[i]
+        for k in range(len(target)):
+            target[k] = source[k]
+    multiply_sparse(0, len(out), indptr, indices, data, panel, out[:, start:stop])

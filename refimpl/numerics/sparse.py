@@ -37,6 +37,13 @@ def without_diagonal(matrix: sp.csr_array) -> sp.csr_array:
     return select_entries(matrix, entry_rows(matrix) != matrix.indices)
 
 
+def with_ways_back(A: sp.csr_array) -> sp.csr_array:
+    """Give each dead end the reverse of the arcs that lead to it, so that no walk ends."""
+    back = without_diagonal(A).T.tocsr()
+    dead_end = np.diff(A.indptr) == (A.diagonal() != 0)
+    return A + select_entries(back, dead_end[entry_rows(back)])
+
+
 def with_entries(matrix: sp.csr_array, values: Array) -> sp.csr_array:
     """Return a copy with `values` in place of the stored entries."""
     return sp.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)

@@ -11,13 +11,12 @@ from scipy.sparse.linalg import LinearOperator
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.operators import operator, threaded
 from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.products import multiply_sparse
+from refimpl.numerics.products import PANEL, multiply_panel
 from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.sparse import pattern, unsigned_rows, with_entries
 
 Square = Any  # a NumPy array or a SciPy CSR array
 SPARSE_SHARE = 0.08  # a matrix with more of its entries filled is quicker to use as a dense one
-_PANEL = 64  # columns that are worked on together, so that they stay in the cache
 _ROWS = 256
 
 
@@ -31,10 +30,10 @@ def require_room(n: int, matrices: float, most_gib: float, job: str, alternative
         )
 
 
-def by_panels(work: Callable[[int, int], None], n: int, description: str) -> None:
-    """Call `work(start, stop)` for each run of a few rows or columns, on all threads."""
+def by_rows(work: Callable[[int, int], None], n: int, description: str) -> None:
+    """Call `work(start, stop)` for each run of a few rows, on all threads."""
     with progress_bar(n, description) as bar:
-        run_chunks(work, n, _PANEL, advance=bar.update)
+        run_chunks(work, n, _ROWS, advance=bar.update)
 
 
 def walk_step(P: sp.csr_array, M: Square, *, add_identity: bool = False) -> Square:
@@ -46,16 +45,10 @@ def walk_step(P: sp.csr_array, M: Square, *, add_identity: bool = False) -> Squa
         if most_entries <= SPARSE_SHARE * n**2:
             return P.astype(np.float32) @ M
         M, add_identity = M.toarray(), False
-    arrays = *unsigned_rows(P), P.data.astype(np.float32)
-
-    def step_columns(start: int, stop: int) -> None:
-        panel = M[:, start:stop].copy()
-        panel[range(start, stop), range(stop - start)] += add_identity
-        product = np.empty_like(panel)
-        multiply_sparse(0, n, *arrays, panel, product)
-        M[:, start:stop] = product
-
-    by_panels(step_columns, n, "walking")
+    M[np.diag_indices(n)] += add_identity
+    arrays = *unsigned_rows(P), P.data.astype(np.float32), M, M
+    with progress_bar(n, "walking") as bar:
+        run_chunks(multiply_panel, n, PANEL, *arrays, advance=bar.update)
     return M
 
 
@@ -79,7 +72,7 @@ def positive_log(M: Square, column_factors: Array, *, overwrite: bool = False) -
         rows = np.multiply(M[start:stop], factors, out=out[start:stop])
         np.log(np.maximum(rows, 1, out=rows), out=rows)
 
-    by_panels(take_logs, len(M), "taking logarithms")
+    by_rows(take_logs, len(M), "taking logarithms")
     return out
 
 

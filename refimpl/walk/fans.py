@@ -61,12 +61,16 @@ def _add_real_pairs(
     """Add each real pair's gradient to its centre's. Its context's is `error` times the centre."""
     for pair in range(len(rows)):
         prefetch_row(table, rows[min(pair + ROWS_AHEAD, len(rows) - 1)])
-        fan, row, score = owners[pair], rows[pair], np.float32(0)
+        fan, row, score = np.uint64(owners[pair]), np.uint64(rows[pair]), np.float32(0)
         for k in range(table.shape[1]):
             score += Y[fan, k] * table[row, k]
-        scores[pair], errors[pair] = score, fast_sigmoid(score) - np.float32(1)
+        scores[pair] = score
+    for pair in range(len(rows)):  # a loop of its own, so that it vectorises
+        errors[pair] = fast_sigmoid(scores[pair]) - np.float32(1)
+    for pair in range(len(rows)):
+        fan, row, error = np.uint64(owners[pair]), np.uint64(rows[pair]), errors[pair]
         for k in range(table.shape[1]):
-            dY[fan, k] += errors[pair] * table[row, k]
+            dY[fan, k] += error * table[row, k]
 
 
 @kernel

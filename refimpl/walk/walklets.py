@@ -57,6 +57,7 @@ class Walklets(WalkLearner):
     Args:
         scales: Each block learns from the pairs that are exactly this many steps apart.
         negatives: The number of noise nodes that each pair is contrasted with.
+        learning_rate: Twice that of `Node2Vec`, because a walk holds far fewer pairs at one scale.
 
     >>> from refimpl import datasets
     >>> Walklets(dim=8).embed(datasets.load("karate")).block(3)
@@ -65,6 +66,7 @@ class Walklets(WalkLearner):
 
     scales: Sequence[int] = (1, 2, 3, 4)
     negatives: int = 5
+    learning_rate: float = 0.05
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -23,7 +23,7 @@ def test_each_pair_at_the_scale_is_listed_once_in_each_direction(graph, scale):
 def test_each_block_learns_its_own_power_of_the_transition_matrix():
     graph = graph_of("a-b:3 b-c:1 c-a:2 c-d:4 d-e:1 e-a:2 b-d:1")
     A = dense(graph)
-    found = Walklets(dim=32, scales=[3, 2], walks_per_node=3000).embed(graph)
+    found = Walklets(dim=32, scales=[3, 2], walks_per_node=3000, learning_rate=0.025).embed(graph)
     for scale in 2, 3:
         S = np.linalg.matrix_power(A / A.sum(axis=1, keepdims=True), scale)
         common, block = S > 0.05, found.block(scale)

@@ -1,0 +1,7 @@
+"""Find the nodes that are most like a given one, and recommend new links."""
+
+from refimpl.search.hnsw import HNSW
+from refimpl.search.neighbours import knn_graph, nearest
+from refimpl.search.recommendation import recommend
+
+__all__ = ["HNSW", "knn_graph", "nearest", "recommend"]

@@ -1,0 +1,81 @@
+"""Recommend links that a node does not have yet."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from refimpl.core import Embedding, GraphLike, Scorer, as_graph
+from refimpl.numerics.checks import check_integer
+from refimpl.numerics.sparse import marks
+from refimpl.search.exact import best_products, best_scores, no_matches
+from refimpl.search.space import Space, as_table, report_cold, rows_for
+
+
+def recommend(
+    scorer: Scorer,
+    graph: GraphLike,
+    names: Any = None,
+    *,
+    k: int = 10,
+    among: Any = None,
+    metric: str = "decoder",
+) -> pd.DataFrame:
+    """Return each named node's k likeliest new links: source, rank, target and score.
+
+    Left out are the node itself, the nodes that it already links to, isolated nodes and, in a
+    two-sided graph, its own side. A *cold* node, about which nothing is known, gets no rows. It is
+    named in a warning and in the table's `attrs["cold"]`.
+
+    Args:
+        scorer: An embedding, or any link score, such as `features.AdamicAdar(graph)`.
+        graph: The links that exist already. It may have nodes that `scorer` lacks: they are cold.
+        names: One name or several. The default is every node of the graph.
+        k: The most recommendations for a node. There are fewer if fewer exist.
+        among: The names that may be recommended. The default is all.
+        metric: For an embedding, as in `nearest`. The default is its own `score`.
+
+    >>> from refimpl import Graph
+    >>> bought = Graph.from_edges(["ann", "ann", "bo"], ["tea", "jam", "tea"])
+    >>> tastes = Embedding(bought.nodes, [[1, 1], [1, 0], [0, 1], [2, 1]])
+    >>> recommend(tastes, bought, "bo", among=["tea", "jam"]).target.tolist()
+    ['jam']
+    """
+    check_integer("k", k, low=1)
+    if not isinstance(scorer, Scorer):
+        raise TypeError(f"expected an Embedding or a link score, not {type(scorer).__name__}")
+    graph, space = as_graph(graph), Space(scorer, metric) if isinstance(scorer, Embedding) else None
+    own = scorer.nodes.get_indexer(graph.nodes)  # each node's row in the scorer, or -1
+    if (own < 0).all():
+        scorer.rows(graph.nodes[:1])  # raises, and suggests a name
+    connected = ~graph.nodes.isin(graph.isolated)
+    warm = (own >= 0) & (connected if space is None else ~space.blank[own])
+    findable = warm if space is None else warm & space.findable[own]
+    asked = rows_for(graph.nodes, names, np.ones(graph.n_nodes, bool))
+    cold, rows = graph.nodes[asked[~warm[asked]]], asked[warm[asked]]
+    allowed = rows_for(graph.nodes, among, findable)
+    allowed = allowed[findable[allowed] & connected[allowed]]
+    known = (graph.adjacency[rows] + marks(rows, rows, graph.n_nodes)[rows]).tocoo()
+    seen = own[known.col] >= 0
+    pairs = known.data[seen], (known.row[seen], own[known.col[seen]])
+    forbidden = sp.csr_array(pairs, shape=(len(rows), len(scorer.nodes)))
+
+    found = no_matches(len(rows), min(k, len(allowed)))
+    side = np.zeros(graph.n_nodes, int) if graph.sides is None else pd.factorize(graph.sides)[0]
+    for which in np.unique(side[rows]):
+        group = np.flatnonzero(side[rows] == which)
+        candidates = np.sort(
+            own[allowed if graph.sides is None else allowed[side[allowed] != which]]
+        )
+        queries, rules = own[rows[group]], (candidates, forbidden[group], k)
+        if space is None:
+            part = best_scores(scorer, queries, *rules)
+        else:
+            part = best_products(space.left[queries], space.right, *rules)
+        for whole, piece in zip(found, part, strict=True):
+            whole[group, : piece.shape[1]] = piece
+    report_cold(cold)
+    table = as_table(graph.nodes[rows], scorer.nodes, found)
+    table.attrs["cold"] = cold.tolist()
+    return table

@@ -1,0 +1,62 @@
+"""What every search shares: how pairs are scored, who may be found, and how results are shown."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refimpl.core import Embedding
+from refimpl.core.decoders import DECODERS
+from refimpl.core.method import warn
+from refimpl.core.names import is_one_name, list_some, rows_of
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.checks import check_choice
+from refimpl.search.exact import NOBODY, Matches
+
+METRICS = ("cosine", "dot", "distance", "decoder")
+
+
+class Space:
+    """An embedding under one metric. The score of i to j is `left[i] @ right[j]`.
+
+    Attributes:
+        blank: Marks the nodes with no usable vector. A zero vector has no direction, so it is
+            blank, except under a distance, where only an isolated node's is.
+        findable: Marks the nodes that may be results: those neither blank nor isolated.
+    """
+
+    def __init__(self, embedding: Embedding, metric: str | None) -> None:
+        if not isinstance(embedding, Embedding):
+            raise TypeError(
+                f"expected an Embedding, not {type(embedding).__name__}; "
+                "for a plain matrix use Embedding(names, matrix)"
+            )
+        check_choice("metric", metric, (None, *METRICS))
+        usual = "distance" if DECODERS[embedding.decoder].is_distance else "cosine"
+        self.metric = embedding.decoder if metric == "decoder" else metric or usual
+        self.nodes, self.is_distance = embedding.nodes, DECODERS[self.metric].is_distance
+        self.left, self.right = embedding.factors(self.metric)
+        isolated, zero = self.nodes.isin(embedding.isolated), ~embedding.vectors.any(axis=1)
+        self.blank: Array = np.asarray(zero & isolated if self.is_distance else zero)
+        self.findable: Array = ~self.blank & ~isolated
+
+
+def rows_for(nodes: pd.Index, names: Any, default: Array) -> Array:
+    """Return the distinct rows of one name or of several, or with `None` the marked rows."""
+    if names is None:
+        return np.flatnonzero(default)
+    return pd.unique(rows_of(nodes, [names] if is_one_name(nodes, names) else names))
+
+
+def report_cold(names: pd.Index) -> None:
+    """Warn that these nodes get no results."""
+    if len(names):
+        warn(f"cold nodes, with no edges or no vector, get no results: {list_some(names)}")
+
+
+def as_table(queries: pd.Index, nodes: pd.Index, found: Matches) -> pd.DataFrame:
+    """Lay out matches with the columns source, rank (from 1), target and score."""
+    query, place = np.nonzero(found.rows != NOBODY)
+    targets, scores = nodes[found.rows[query, place]], found.scores[query, place]
+    columns = {"source": queries[query], "rank": place + 1, "target": targets, "score": scores}
+    return pd.DataFrame(columns)
