@@ -15,6 +15,8 @@ from refimpl.evaluation import classification
 from refimpl.fastrp import FastRP
 from refimpl.numerics.arrays import Array
 
+WEIGHTS = [0.25, 1.0, 2.0, 2.0]
+
 
 def power_law(n: int, n_edges: int) -> Graph:
     """Draw both ends of each edge so that degrees follow a power law with the exponent 2.5."""
@@ -35,7 +37,7 @@ class _Rust:
     def __call__(self, seed: int) -> Array:
         import fastrp
 
-        return fastrp.fit_csr(*self.job, list(FastRP().weights), seed, undirected=False)
+        return fastrp.fit_csr(*self.job, WEIGHTS, seed, undirected=False)
 
 
 def small() -> Table:
@@ -44,7 +46,10 @@ def small() -> Table:
 
 
 def _race(graph: Graph) -> dict[str, str]:
-    programs = lambda seed: FastRP(dim=512, seed=seed).embed(graph), _Rust(graph, 512)
+    programs = (
+        lambda seed: FastRP(dim=512, weights=WEIGHTS, seed=seed).embed(graph),
+        _Rust(graph, 512),
+    )
     take_turns(*programs, repeats=1)  # warms both up
     ours, peer = take_turns(*programs, repeats=7)
     f1 = [
@@ -57,7 +62,7 @@ def _race(graph: Graph) -> dict[str, str]:
 def large() -> Table:
     """Time 128 columns on two million nodes, and measure our memory in a process of its own."""
     graph = power_law(2_000_000, 28_000_000)
-    method, rust = FastRP(dim=128), _Rust(graph, 128)
+    method, rust = FastRP(dim=128, weights=WEIGHTS), _Rust(graph, 128)
     method.embed(power_law(50_000, 10**6))  # compiles
     ours, peer = take_turns(lambda _: method.embed(graph).dim, lambda s: len(rust(s)), repeats=3)
     with tempfile.TemporaryDirectory() as folder:

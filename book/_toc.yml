@@ -21,6 +21,10 @@ parts:
       - file: chapters/09_line
       - file: chapters/10_multiscale
       - file: chapters/11_walks_as_matrices
+  - caption: Random projection
+    chapters:
+      - file: chapters/12_fastrp
+      - file: chapters/13_recommendation
   - caption: Further
     chapters:
       - file: chapters/18_whole_graphs
@@ -30,6 +34,7 @@ parts:
       - file: docs/methods
       - file: docs/features
       - file: docs/embeddings
+      - file: docs/search
       - file: docs/evaluation
       - file: data/README
       - file: docs/performance

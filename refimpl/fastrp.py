@@ -47,6 +47,12 @@ def projected_powers(A: sp.csr_array, R: Array | sp.csr_array, steps: int) -> It
         yield (R := average_neighbours(A, R, out=tables[step % 2]))
 
 
+def usual_weights(graph: Graph) -> tuple[float, ...]:
+    """Return 1/4, 1, 2, 2, and more twos the sparser the graph, where a step reaches few nodes."""
+    mean_degree = graph.adjacency.nnz / (graph.n_nodes - len(graph.isolated))
+    return (0.25, 1.0) + (2.0,) * (int(np.clip(round(48 / mean_degree), 4, 12)) - 2)
+
+
 class Tuned(NamedTuple):
     """The method with the best weights, and the score of all weights tried, best first."""
 
@@ -63,7 +69,9 @@ class FastRP(Method):
     dead end those that point to it. `FastRP.paper()` and `FastRP.neo4j()` have other defaults.
 
     Args:
-        weights: The weight of one step, of two steps, and so on.
+        weights: The weight of one step, of two steps, and so on. The default is (1/4, 1, 2, 2).
+            Below a mean degree of 11 it goes on with twos, to at most 12 steps, unless
+            `feature_share` is 1.
         self_weight: The weight of a node's own row of R.
         degree_power: Each row of R is scaled by the node's degree to this power. Below 0, hubs
             count for less.
@@ -81,7 +89,7 @@ class FastRP(Method):
     Embedding(34 nodes, dim 8, cosine decoder, by FastRP)
     """
 
-    weights: Sequence[float] = (0.25, 1.0, 2.0, 2.0)
+    weights: Sequence[float] | None = None
     self_weight: float = 0.0
     degree_power: float = 0.0
     sparsity: float | None = None
@@ -91,12 +99,15 @@ class FastRP(Method):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "weights", check_sequence("weights", self.weights, "[0, 1, 1]"))
-        for weight in self.weights:
-            check_number("each of weights", weight, low=-1e6, high=1e6, closed=True)
         check_number("self_weight", self.self_weight, low=-1e6, high=1e6, closed=True)
-        if not any(self.weights) and not self.self_weight:
-            raise ValueError("weights must be other than all zero, unless there is a self_weight")
+        if self.weights is not None:
+            object.__setattr__(
+                self, "weights", check_sequence("weights", self.weights, "[0, 1, 1]")
+            )
+            for weight in self.weights:
+                check_number("each of weights", weight, low=-1e6, high=1e6, closed=True)
+            if not any(self.weights) and not self.self_weight:
+                raise ValueError("weights must be other than all zero, or self_weight must be")
         check_number("degree_power", self.degree_power, low=-2, high=2, closed=True)
         if self.sparsity is not None:
             check_number("sparsity", self.sparsity, low=1, closed=True)
@@ -151,26 +162,29 @@ class FastRP(Method):
         """
         graph = self._accept(graph)
         if candidates is None:
-            candidates = [self.weights] + [
+            candidates = [self._weights(graph)] + [
                 [ratio ** (step - first) * (step >= first) for step in range(4)]
                 for first, ratio in product(range(3), (0.1, 0.5, 1.0, 2.0, 7.0))
             ]
         methods = list(dict.fromkeys(self.replace(weights=weights) for weights in candidates))
         if not methods:
             raise ValueError("candidates must hold at least one list of weights")
-        steps = max(len(method.weights) for method in methods)
-        kept = [None if N is None else N.copy() for N in self._terms(graph, steps)]
+        tried = [method._weights(graph) for method in methods]
+        kept = [None if N is None else N.copy() for N in self._terms(graph, max(map(len, tried)))]
         scores = np.array([float(judge(method._combine(graph, kept))) for method in methods])
         if np.isnan(scores).any():
-            raise ValueError(f"judge gave NaN for the weights {methods[scores.argmax()].weights}")
-        tried = pd.Index(
-            [method.weights for method in methods], tupleize_cols=False, name="weights"
+            raise ValueError(f"judge gave NaN for the weights {tried[scores.argmax()]}")
+        ranking = pd.Series(
+            scores, pd.Index(tried, tupleize_cols=False, name="weights"), name="score"
         )
-        ranking = pd.Series(scores, tried, name="score").sort_values(ascending=False, kind="stable")
-        return Tuned(methods[scores.argmax()], ranking)
+        return Tuned(methods[scores.argmax()], ranking.sort_values(ascending=False, kind="stable"))
 
     def _embed(self, graph: Graph) -> Embedding:
-        return self._combine(graph, self._terms(graph, len(self.weights)))
+        weights = self._weights(graph)
+        return self.replace(weights=weights)._combine(graph, self._terms(graph, len(weights)))
+
+    def _weights(self, graph: Graph) -> Sequence[float]:
+        return self.weights or usual_weights(graph)[: 4 if self.feature_share == 1 else None]
 
     def _adjacency(self, graph: Graph) -> sp.csr_array:
         return with_ways_back(graph.adjacency) if graph.directed else graph.adjacency
@@ -190,7 +204,7 @@ class FastRP(Method):
         yield from powers
 
     def _combine(self, graph: Graph, terms: Iterable[Array | None]) -> Embedding:
-        Y = self._weighted_sum(aligned_zeros(graph.n_nodes, self._width(usual=256)), terms)
+        Y = self._weighted_sum(graph, terms)
         suspects = np.flatnonzero(Y[:, 0] == 0)
         cancelled = suspects[~Y[suspects].any(axis=1) & ~graph.nodes[suspects].isin(graph.isolated)]
         if len(cancelled):  # with very few columns, random signs can add up to nothing
@@ -200,8 +214,9 @@ class FastRP(Method):
         from_features = self.feature_share > 0 and self.self_weight != 0
         return self._result(graph, Y, decoder="cosine", isolated_have_vectors=from_features)
 
-    def _weighted_sum(self, Y: Array, terms: Iterable[Array | None]) -> Array:
-        weights = self.self_weight, *self.weights
+    def _weighted_sum(self, graph: Graph, terms: Iterable[Array | None]) -> Array:
+        Y = aligned_zeros(graph.n_nodes, self._width(usual=256))
+        weights = self.self_weight, *self._weights(graph)
         with progress_bar(len(weights), "averaging") as bar:
             for N, weight in zip(terms, weights, strict=False):
                 if N is not None and weight != 0:

@@ -51,7 +51,9 @@ def test_it_equals_the_dense_formula(graph, method):
     np.testing.assert_allclose(method.embed(graph).vectors, formula(method, graph), atol=2e-5)
 
 
-@pytest.mark.parametrize("method", [FastRP.paper(dim=70), FastRP.neo4j(), FastRP(dim=5)])
+@pytest.mark.parametrize(
+    "method", [FastRP.paper(dim=70), FastRP.neo4j(), FastRP(dim=5, weights=[1, 2])]
+)
 @pytest.mark.parametrize("chance", [0.02, 0.2], ids=["by rows", "by panels"])
 def test_the_presets_equal_it_on_both_routes(method, chance):
     graph = datasets.block_model([300, 300], chance, 0.005).largest_component()
@@ -126,7 +128,7 @@ def test_tuning_computes_each_power_once_and_returns_the_best(football, monkeypa
         fastrp, "average_neighbours", lambda *a, **k: calls.append(1) or real(*a, **k)
     )
     best, scores = FastRP(dim=32, self_weight=0.1).tune(split.train, judge)
-    assert (len(calls), len(scores), best.weights) == (4, 16, scores.index[0])
+    assert (len(calls), len(scores), best.weights) == (len(fastrp.usual_weights(split.train)), 16, scores.index[0])
     assert scores.is_monotonic_decreasing
     for weights, score in scores.iloc[[0, 7, -1]].items():
         assert judge(best.replace(weights=weights).embed(split.train)) == score
@@ -140,3 +142,15 @@ def test_a_plain_run_keeps_no_powers():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3.3 * table
+
+
+def test_a_sparser_graph_gets_more_steps_and_gains_from_them():
+    sparse, full = (datasets.block_model([500] * 4, p, p / 10) for p in (0.007, 0.07))
+    sparse = sparse.largest_component()
+    steps = [len(FastRP().embed(graph).settings["weights"]) for graph in (sparse, full)]
+    assert steps == [10, 4]
+    ours, four = (
+        evaluation.classification(method, sparse, train=0.2, repeats=3).micro_f1.mean()
+        for method in (FastRP(), FastRP(weights=[0.25, 1, 2, 2]))
+    )
+    assert ours > four + 0.03
