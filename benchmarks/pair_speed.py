@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.pages import Table
-from benchmarks.timing import in_new_process, take_turns
+from benchmarks.timing import in_new_process, repeats_for, take_turns
 from benchmarks.walk_speed import gensim_on_walks, race_and_score, three_graphs
 from refimpl import Embedding, Graph, Method, datasets, threads
 from refimpl.line import LINE, usual_samples
@@ -76,7 +76,9 @@ def _against_karate_club(graph: Graph) -> dict[str, str]:
         model.fit(network)
         return Embedding(graph.nodes, model.get_embedding())
 
-    return race_and_score(Walklets(), with_karate_club, "Karate Club", graph)
+    return race_and_score(
+        Walklets(), with_karate_club, "Karate Club", graph, repeats_for(graph.n_nodes)
+    )
 
 
 def harp() -> Table:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 
 from benchmarks import factorization_scores, feature_scores, multiscale_scores
 from benchmarks.pages import DOCS, Table, run_rows
@@ -60,16 +59,19 @@ def fastrp() -> Table:
 def fastrp_and_deepwalk() -> Table:
     """Give both methods the same columns and the same classifier."""
     graph, table = datasets.load("blogcatalog"), []
+    rows: list[tuple[str, Method, int]] = [
+        ("DeepWalk, the paper's walks", DeepWalk(walks_per_node=80, walk_length=40), 128)
+    ]
     methods = {
-        "DeepWalk, the paper's walks": DeepWalk(walks_per_node=80, walk_length=40),
         "`DeepWalk()`": DeepWalk(),
         "`FastRP.paper()`": FastRP.paper(),
         "`FastRP()`": FastRP(),
     }
+    rows += [(name, method, dim) for dim in (128, 512) for name, method in methods.items()]
     FastRP.paper().embed(graph), DeepWalk().embed(datasets.load("karate"))  # compiles
-    for dim, (name, method) in product((128, 512), methods.items()):
+    for name, method, dim in rows:
         (run,) = take_turns(partial(_embed, method.replace(dim=dim), graph), repeats=1)
-        scores = 100 * classification(run.results[0], graph, train=0.1, oracle=True)
+        scores = 100 * classification(run.results[0], graph, train=0.1, oracle=True, repeats=5)
         cells = {"Seconds": f"{run.seconds[0]:.3g}", "F1": micro_macro(scores)}
         table.append({"Method": name, "Columns": str(dim), **cells})
     return table

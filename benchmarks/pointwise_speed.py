@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import eigsh, svds
 
 from benchmarks.pages import Table
-from benchmarks.timing import comparison, in_new_process, take_turns
+from benchmarks.timing import comparison, in_new_process, repeats_for, take_turns
 from refimpl import Embedding, Graph, Method, datasets
 from refimpl.factorization import GraRep, NetMF
 from refimpl.factorization.grarep import step_matrices
@@ -51,7 +51,9 @@ def _race(method: Method, name: str, matrices: Any, solve: Any) -> dict[str, str
             seconds += time.perf_counter() - began
         return seconds, kept
 
-    ours, peer = take_turns(lambda _: method.embed(graph), with_scipy, repeats=3)
+    ours, peer = take_turns(
+        lambda _: method.embed(graph), with_scipy, repeats=repeats_for(graph.n_nodes)
+    )
     solver = median(seconds for seconds, _ in peer.results)
     kept = _squares_kept(ours.results[0], graph)
     return {

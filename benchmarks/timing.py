@@ -17,6 +17,8 @@ class Runs(NamedTuple):
     results: list[Any]
 
     def __str__(self) -> str:
+        if len(self.seconds) == 1:
+            return f"{self.seconds[0]:.3g} (one run)"
         return f"{median(self.seconds):.3g} ({min(self.seconds):.3g} to {max(self.seconds):.3g})"
 
 
@@ -30,6 +32,11 @@ def take_turns(*programs: Callable[[int], Any], repeats: int) -> list[Runs]:
             record.seconds.append(time.perf_counter() - began)
             record.results.append(result)
     return runs
+
+
+def repeats_for(n_nodes: int) -> int:
+    """Return the number of turns for a peer that takes minutes on the large graphs."""
+    return 1 if n_nodes > 10_000 else 3
 
 
 def comparison(ours: Runs, peer: Runs, name: str) -> dict[str, str]:

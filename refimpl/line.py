@@ -75,8 +75,8 @@ class LINE(PairLearner):
     """Vectors trained on edges drawn by weight, to keep first- and second-order proximity.
 
     The usual width is 128. With both orders, each gets half of the columns, scaled to length 1,
-    and `embedding.block(1)` is the first order alone. `score` then adds the two orders' scores,
-    each divided by the length that the source's vector had.
+    and `embedding.block(1)` is the first order alone. `score` then adds the first order's
+    cosine to the product of the second order's vector and context.
 
     Args:
         order: 1 scores an edge as y_i . y_j and ignores direction. 2 scores it as y_i . c_j, with
@@ -129,9 +129,9 @@ class LINE(PairLearner):
                 rng=rng,
             )
             curves.append(losses)
-            if order == 1:
-                context[:, columns] = vectors[:, columns]
             if self.order == "both":
                 vectors[:, columns] = unit_rows(vectors[:, columns])
+            if order == 1:
+                context[:, columns] = vectors[:, columns]
         decoder, losses = "dot" if self.order == 1 else "context", summed_curves(curves)
         return self._result(graph, vectors, context=context, losses=losses, decoder=decoder)

@@ -128,7 +128,11 @@ def test_tuning_computes_each_power_once_and_returns_the_best(football, monkeypa
         fastrp, "average_neighbours", lambda *a, **k: calls.append(1) or real(*a, **k)
     )
     best, scores = FastRP(dim=32, self_weight=0.1).tune(split.train, judge)
-    assert (len(calls), len(scores), best.weights) == (len(fastrp.usual_weights(split.train)), 16, scores.index[0])
+    assert (len(calls), len(scores), best.weights) == (
+        len(fastrp.usual_weights(split.train)),
+        16,
+        scores.index[0],
+    )
     assert scores.is_monotonic_decreasing
     for weights, score in scores.iloc[[0, 7, -1]].items():
         assert judge(best.replace(weights=weights).embed(split.train)) == score

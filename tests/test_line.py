@@ -69,6 +69,7 @@ def test_the_first_order_links_neighbours_and_the_second_links_those_who_share_t
     first, second = (Y @ Y.T for Y in (both.block(1).vectors, both.block(2).vectors))
     assert first[dense(women) > 0].mean() > first[same_side].mean()
     assert second[dense(women) > 0].mean() < second[same_side].mean() - 0.2
+    np.testing.assert_allclose(both.block(1).score_rows(np.arange(32)), first, atol=1e-5)
     np.testing.assert_allclose([first.diagonal(), second.diagonal()], 1, atol=1e-5)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.method import warn
 from refimpl.factorization.pointwise import PointwiseMethod
 from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_integer
@@ -79,6 +80,9 @@ class NetMF(PointwiseMethod):
         if self.rank is None:
             S = mean_of_powers(A, self.window)
         else:
+            parts = sp.csgraph.connected_components(A)[0] - np.count_nonzero(np.diff(A.indptr) == 0)
+            if self.rank <= parts:
+                warn(f"the graph's {parts:,} components use up rank={self.rank}; leave rank out")
             S = approximate_mean_of_powers(A, self.window, self.rank, self.seed)
         M = netmf_matrix(A, S, self.negatives)
         vectors, context = self._factorise(M, A, dim, symmetric=True)

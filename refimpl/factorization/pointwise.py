@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import scipy.sparse as sp
 
 from refimpl.core import Graph, Method
-from refimpl.core.method import undirected
+from refimpl.core.method import undirected, warn
 from refimpl.factorization.svd import split_evenly, with_background
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_number
 from refimpl.numerics.eigen import truncated_svd
 from refimpl.numerics.square import Square, as_operator, require_room
+
+_ROUNDING = 1e-6  # of an entry: a matrix of nothing larger counts as zero
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +45,18 @@ class PointwiseMethod(Method):
         self, M: Square, A: sp.csr_array, dim: int, *, symmetric: bool
     ) -> tuple[Array, Array]:
         S = with_background(as_operator(M, symmetric=symmetric), A, self.regularisation)
-        return split_evenly(*truncated_svd(S, dim, self.seed, symmetric=symmetric))
+        U, s, V = truncated_svd(S, dim, self.seed, symmetric=symmetric)
+        return split_evenly(U, s * (s[0] > _ROUNDING * len(U)), V)
 
     def _require_something(self, vectors: Array) -> None:
-        if self.negatives > 1 and not vectors.any():
+        if vectors.any():
+            return
+        if self.negatives > 1:
             raise ValueError(
                 f"no pair of nodes meets {self.negatives:g} times as often as by chance; "
                 "use fewer negatives"
             )
+        warn(
+            "every pair of nodes meets just as often as by chance, so all vectors are zero; "
+            "on a star or another complete bipartite graph, use an odd window"
+        )

@@ -25,9 +25,13 @@ def leading_eigenpairs(
     n, block = M.shape[0], _BLOCK * (1 + (k > 64))
     with single_threaded_blas():
         found = _solve(M, k, block, merit, seed, most_products)
-        if n > LARGEST_DENSE and found.converged and _may_lack_copies(found.values, block):
+        if _iterates(n, k, block) and found.converged and _may_lack_copies(found.values, block):
             found = _solve(M, k, k, merit, seed, most_products)
     return found._replace(vectors=found.vectors * fixing_signs(found.vectors))
+
+
+def _iterates(n: int, k: int, block: int) -> bool:
+    return n > max(LARGEST_DENSE, 2 * space_needed(k, block))
 
 
 def _solve(
@@ -36,7 +40,7 @@ def _solve(
     n, room = M.shape[0], space_needed(k, block)
     if n * min(n, room) > MOST_ENTRIES:
         raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
-    if n > max(LARGEST_DENSE, 2 * room):
+    if _iterates(n, k, block):
         return block_lanczos(M, k, block, merit, seed, most_products)
     values, vectors = np.linalg.eigh(M @ np.eye(n))
     best = np.argsort(-merit(values), kind="stable")[:k]

@@ -98,10 +98,9 @@ class HNSW:
             )
         self._vectors = embedding.vectors
         points = self._vectors[rows] if self.space.is_distance else self.space.right[rows]
-        group = pd.factorize(
-            points.view(np.uint32) @ rng.integers(2**63, size=points.shape[1], dtype=np.uint64)
-        )[0]
-        group = rng.permutation(group.max() + 1)[group]
+        as_bytes = (points + np.float32(0)).view(f"V{points[0].nbytes}")  # -0 becomes 0
+        distinct, group = np.unique(as_bytes.ravel(), return_inverse=True)
+        group = rng.permutation(len(distinct))[pd.factorize(group)[0]]
         by_group = np.argsort(group, kind="stable")
         self._members, self._bounds = rows[by_group], np.append(0, np.bincount(group).cumsum())
         points = self._as_points(points[by_group[self._bounds[:-1]]])

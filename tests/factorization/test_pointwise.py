@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl import Graph, as_graph, datasets
+from refimpl import Graph, GraphWarning, as_graph, datasets
 from refimpl.factorization import GraRep, NetMF
 from refimpl.factorization.grarep import step_matrices
 from refimpl.factorization.netmf import approximate_mean_of_powers, mean_of_powers, netmf_matrix
@@ -105,3 +105,14 @@ def test_the_stated_limits(method, nodes, football):
         method().embed(Graph.from_edges(range(nodes - 1), range(1, nodes)))
     with pytest.raises(ValueError, match="most_gib from 1e-05"):
         method(most_gib=1e-5).embed(football)
+
+
+def test_a_matrix_of_nothing_but_rounding_gives_zeros_and_says_why():
+    with pytest.warns(GraphWarning, match="use an odd window"):
+        assert not NetMF().embed(nx.star_graph(30)).vectors.any()
+    assert NetMF(window=9).embed(nx.star_graph(30)).vectors.any(axis=1).all()
+
+
+def test_a_rank_that_the_components_use_up_is_reported():
+    with pytest.warns(GraphWarning, match="5 components use up rank=5"):
+        NetMF(rank=5).embed(nx.caveman_graph(5, 4))

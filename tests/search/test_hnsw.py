@@ -113,3 +113,8 @@ def test_an_index_of_some_nodes_answers_for_all():
 def test_a_bad_query_is_refused(query):
     with pytest.raises(ValueError, match="3 finite numbers|all zero"):
         HNSW(cloud(10, dim=3)).query(query)
+
+
+def test_vectors_that_differ_only_in_signs_stay_apart():
+    codes = Embedding(range(4096), 2.0 * (np.arange(4096)[:, None] >> np.arange(12) & 1) - 1)
+    assert HNSW(codes, build_beam=10).layers()[0].n_nodes == 4096
