@@ -112,6 +112,12 @@ def test_features_fill_the_last_columns_and_place_an_isolated_node():
     np.testing.assert_array_equal(other, one * ([1] * 7 + [2] * 3))
     with pytest.warns(GraphWarning, match="features alone: 'lone'"):
         found = method.embed(graph)
+    assert (
+        found.score("lone", "lone")
+        == found.score_rows([3])[0, 3]
+        < -1e30
+        < found.score("lone", "a")
+    )
     assert found["lone"].any() and "lone" not in found.most_similar("a").index
     with pytest.raises(ValueError, match="needs a graph with features"):
         method.embed(graph.replace(features=None))

@@ -32,7 +32,8 @@ class Embedding(Scorer):
             over the two directions.
         extras: Named numbers, one for each node.
         isolated: The nodes that had no edge to another node. Where such a node's vector is
-            zero, every pair that includes it gets the lowest finite float32 as its score.
+            zero, every pair that includes it gets the lowest finite float32 as its score. A pair
+            of two isolated nodes always does.
         losses: The loss as training went on, if there was any training.
         settings: The method's name and settings.
 
@@ -143,6 +144,7 @@ class Embedding(Scorer):
         left, right = self.factors(self.decoder)
         scores = left[rows] @ right.T
         scores[self._blank[rows]] = scores[:, self._blank] = LOWEST_SCORE
+        scores[np.ix_(self._is_isolated[rows], self._is_isolated)] = LOWEST_SCORE
         return scores
 
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
@@ -150,7 +152,8 @@ class Embedding(Scorer):
             rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
         left, right = self.factors(self.decoder)
         scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
-        return np.where(self._blank[rows] | self._blank[columns], LOWEST_SCORE, scores)
+        both_alone = self._is_isolated[rows] & self._is_isolated[columns]
+        return np.where(self._blank[rows] | self._blank[columns] | both_alone, LOWEST_SCORE, scores)
 
     def replace(self, **changes: Any) -> "Embedding":
         """Return an embedding with some of the constructor's arguments changed."""

@@ -10,7 +10,7 @@ def methods_table():
     rows = []
     for entry in METHODS.values():
         method = entry.load()
-        family = method.__module__.rpartition(".")[0].removeprefix("refimpl.")
+        family = method.__module__.split(".")[1]
         rows.append(
             {
                 "Name": f"`{entry.name}`",
