@@ -1,14 +1,18 @@
-# Every target sets up what it needs in .venv. Only `make test` installs PyTorch.
+# Every target sets up what it needs in .venv. `make book` and `make lab` need no PyTorch.
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 TORCH := torch==2.13.0
 PEERS := .venv-bench/bin
 
+# On Linux, PyPI's PyTorch is a CUDA build of several GB. Take a local wheel, or else the CPU build.
+install_torch = $(1)/python $(PIP) --no-deps --no-index $(TORCH) 2>/dev/null || \
+	$(1)/python $(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu $(TORCH)
+
 export TQDM_DISABLE := 1
 unexport PYTHONPATH
 
-.PHONY: book test lab notebooks bench reproduce clean
+.PHONY: book test deep lab notebooks bench reproduce clean
 
 book: .venv/.book
 	$(BIN)/jupyter-book build . --toc book/_toc.yml --all --quiet --warningiserror --nitpick --keep-going
@@ -23,18 +27,20 @@ test: .venv/.test
 	$(BIN)/python -m pytest
 	$(BIN)/python -m pytest --nbval --nbval-current-env chapters
 
+deep: .venv/.deep
+
 lab: .venv/.book
 	env -u TQDM_DISABLE $(BIN)/jupyter lab chapters $(ARGS)
 
 # Runs the chapters again and stores their outputs. CHAPTER=07 picks one.
-notebooks: .venv/.book
+notebooks: .venv/.deep
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False chapters/$(CHAPTER)*.ipynb
 
 bench: .venv-bench/.peers
 	$(PEERS)/python -m benchmarks.speed $(ROW)
 
-reproduce: .venv/.book
+reproduce: .venv/.deep
 	$(BIN)/python -m benchmarks.papers $(ROW)
 
 clean:
@@ -45,16 +51,19 @@ clean:
 	$(BIN)/python $(PIP) --constraint requirements.txt --editable '.[book]'
 	touch $@
 
-# On Linux, PyPI's PyTorch is a CUDA build of several GB. Take a local wheel, or else the CPU build.
-.venv/.test: .venv/.book
-	$(BIN)/python $(PIP) --no-deps --no-index $(TORCH) 2>/dev/null || \
-		$(BIN)/python $(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu $(TORCH)
+.venv/.deep: .venv/.book
+	$(call install_torch,$(BIN))
+	$(BIN)/python $(PIP) --constraint requirements.txt $(TORCH)
+	touch $@
+
+.venv/.test: .venv/.deep
 	$(BIN)/python $(PIP) --constraint requirements.txt --editable '.[book,test,deep]' $(TORCH)
 	touch $@
 
 .venv-bench/.peers: pyproject.toml requirements.txt benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	$(PEERS)/python $(PIP) --constraint requirements.txt --editable . \
+	$(call install_torch,$(PEERS))
+	$(PEERS)/python $(PIP) --constraint requirements.txt --editable . $(TORCH) \
 		--requirement benchmarks/requirements.txt
 	$(PEERS)/python $(PIP) --no-deps karateclub==1.3.3
 	touch $@

@@ -24,6 +24,7 @@ sphinx:
     - sphinx.ext.napoleon
   config:
     autodoc_member_order: bysource
+    autodoc_mock_imports: [torch]
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: literal

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import factorization_scores, feature_scores, multiscale_scores
+from benchmarks import deep_scores, factorization_scores, feature_scores, multiscale_scores
 from benchmarks.pages import DOCS, Table, run_rows
 from benchmarks.scores import micro_macro, paper_f1
 from benchmarks.timing import take_turns
@@ -90,6 +90,11 @@ ROWS: dict[str, Callable[[], Table]] = {
     "grarep-and-netmf": multiscale_scores.grarep_and_netmf,
     "fastrp": fastrp,
     "fastrp-and-deepwalk": fastrp_and_deepwalk,
+    "gcn": deep_scores.gcn,
+    "autoencoders": deep_scores.autoencoders,
+    "sdne": deep_scores.sdne,
+    "directed-cora": partial(deep_scores.directed, "cora"),
+    "directed-citeseer": partial(deep_scores.directed, "citeseer_directed"),
     "airports": feature_scores.airports,
     "whole-graphs": feature_scores.whole_graphs,
     "survey-block-model": factorization_scores.block_model,

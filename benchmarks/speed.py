@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks import (
+    deep_speed,
     factorization_speed,
     fastrp_speed,
     feature_speed,
@@ -31,6 +32,9 @@ ROWS: dict[str, Callable[[], Table]] = {
     "fastrp-large": fastrp_speed.large,
     "exact-search": search_speed.exact,
     "hnsw": search_speed.hnsw,
+    "gravity": deep_speed.gravity,
+    "geometric": deep_speed.geometric,
+    "gravity-footprint": deep_speed.footprint,
     "betweenness": feature_speed.betweenness,
     "closeness": feature_speed.closeness,
     "clustering": feature_speed.clustering,

@@ -25,6 +25,12 @@ parts:
     chapters:
       - file: chapters/12_fastrp
       - file: chapters/13_recommendation
+  - caption: Deep models
+    chapters:
+      - file: chapters/14_autoencoders
+      - file: chapters/15_gcn
+      - file: chapters/16_graph_autoencoders
+      - file: chapters/17_gravity
   - caption: Further
     chapters:
       - file: chapters/18_whole_graphs
@@ -32,6 +38,7 @@ parts:
     chapters:
       - file: docs/graphs
       - file: docs/methods
+      - file: docs/deep
       - file: docs/features
       - file: docs/embeddings
       - file: docs/search

@@ -14,7 +14,7 @@ class Entry:
     path: str  # "module:Class", imported only when it is wanted
     weights: bool = True  # reads edge weights
     direction: bool = True  # reads edge directions; otherwise it drops them, with a warning
-    features: bool = False  # reads node features
+    features: bool = False  # can read node features
     supervised: bool = False  # reads labels
     fixed_width: bool = False  # has no choice of dim
     quadratic: bool = False  # needs time or memory for every pair of nodes
@@ -54,7 +54,16 @@ METHODS = {
         Entry("harp", "refimpl.walk.harp:HARP"),
         Entry("grarep", "refimpl.factorization.grarep:GraRep", direction=False, quadratic=True),
         Entry("netmf", "refimpl.factorization.netmf:NetMF", direction=False, quadratic=True),
-        Entry("fastrp", "refimpl.fastrp:FastRP"),
+        Entry("fastrp", "refimpl.fastrp:FastRP", features=True),
+        Entry("sdne", "refimpl.deep.sdne:SDNE", direction=False, quadratic=True),
+        Entry("dngr", "refimpl.deep.dngr:DNGR", direction=False, quadratic=True),
+        Entry("gcn", "refimpl.deep.gcn:GCN", direction=False, features=True, supervised=True),
+        Entry("gae", "refimpl.deep.gae:GAE", features=True),
+        Entry("vgae", "refimpl.deep.gae:VGAE", features=True),
+        Entry("source_target_ae", "refimpl.deep.gae:SourceTargetAE", features=True),
+        Entry("source_target_vae", "refimpl.deep.gae:SourceTargetVAE", features=True),
+        Entry("gravity_ae", "refimpl.gravity:GravityAE", features=True),
+        Entry("gravity_vae", "refimpl.gravity:GravityVAE", features=True),
     ]
 }
 

@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given, settings
 
 from refimpl import Embedding, Graph, GraphWarning, Method, datasets, methods, threads
@@ -26,7 +27,23 @@ BARBELL = "a-b b-c c-a c-d d-e e-f f-d f-g"
 
 
 def make(entry, **settings):
-    return entry.load()(**settings)
+    """Make the method. A network is trained briefly, since no rule here depends on how long."""
+    brief = {"epochs": 30} if hasattr(entry.load(), "device") else {}
+    return entry.load()(**brief | settings)
+
+
+@pytest.fixture(autouse=True)
+def _labels_for_supervised_methods(entry, monkeypatch):
+    def accept(method, graph):
+        graph = Method._accept(method, graph)
+        return (
+            graph
+            if graph.labels is not None
+            else graph.replace(labels=np.arange(graph.n_nodes) % 2)
+        )
+
+    if entry.supervised:
+        monkeypatch.setattr(entry.load(), "_accept", accept)
 
 
 def quietly(method, graph):
@@ -150,7 +167,7 @@ def test_a_seed_repeats_on_any_number_of_threads(entry):
 
 def test_global_generators_are_left_alone(entry, karate):
     def states():
-        return random.getstate(), repr(np.random.get_state())  # noqa: NPY002
+        return random.getstate(), repr(np.random.get_state()), torch.get_rng_state().tolist()  # noqa: NPY002
 
     before = states()
     make(entry).embed(karate)
@@ -223,7 +240,7 @@ def test_defaults_beat_random_vectors(entry, football):
     graph = datasets.planted_roles(30) if entry.roles else football
     ours, chance = (
         classification(method, graph, repeats=3).micro_f1.mean()
-        for method in (make(entry), RandomVectors())
+        for method in (entry.load()(), RandomVectors())
     )
     assert ours > chance + 0.5
 
@@ -235,7 +252,7 @@ def test_memory_is_far_below_one_byte_for_each_pair_or_the_graph_is_refused(entr
         return
     graph = datasets.block_model([10_000] * 3, 6e-4, 3e-5)
     brief = {"walks_per_node": 1, "walk_length": 10, "dim": None if entry.fixed_width else 8}
-    brief |= {"samples": 10**6, "base": DeepWalk(walks_per_node=1, walk_length=10)}
+    brief |= {"epochs": 1, "samples": 10**6, "base": DeepWalk(walks_per_node=1, walk_length=10)}
     known = {field.name for field in dataclasses.fields(entry.load())}
     method = make(entry, **{name: brief[name] for name in brief.keys() & known})
     quietly(method, datasets.load("karate"))  # compiles
@@ -256,7 +273,7 @@ method, n = entry.load()(), 20_000 if entry.quadratic else 200_000
 if entry.name == "fastrp":  # or it would be done too soon
     method = method.replace(weights=[1] * 500)
 method.embed(datasets.load("karate"))  # compiles
-graph = datasets.block_model([n], 12 / n, 0)
+graph = datasets.block_model([n // 2] * 2, 20 / n, 4 / n)
 screen, terminal = pty.openpty()
 sys.stderr = open(terminal, "w")
 threading.Thread(target=lambda: print(os.read(screen, 999), flush=True), daemon=True).start()

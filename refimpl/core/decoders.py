@@ -1,11 +1,15 @@
 """Decoders: the rules that turn two vectors into a score. Higher means a likelier edge."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from refimpl.numerics.arrays import Array
+from refimpl.numerics.checks import check_number
+
+if TYPE_CHECKING:
+    from refimpl.core.embedding import Embedding
 
 
 def unit_rows(vectors: Array) -> Array:
@@ -22,11 +26,21 @@ class Decoder(ABC):
 
     is_distance: ClassVar[bool] = False
     is_symmetric: ClassVar[bool] = True
+    is_product: ClassVar[bool] = True  # otherwise `finish` makes scores of the products
     needs_context: ClassVar[bool] = False
 
     @abstractmethod
     def factors(self, vectors: Array, context: Array | None) -> tuple[Array, Array]:
         """Return `left` and `right`, each with one row for each node."""
+
+    def check(self, embedding: "Embedding") -> None:
+        """Refuse an embedding that lacks something that this decoder needs."""
+        if self.needs_context and embedding.context is None:
+            raise ValueError(f"the decoder {embedding.decoder!r} needs a context table")
+
+    def finish(self, products: Array, targets: Array | slice, embedding: "Embedding") -> Array:
+        """Turn products into scores. The last axis runs over the rows `targets`."""
+        return products
 
 
 class Dot(Decoder):
@@ -85,6 +99,26 @@ class SourceTarget(Decoder):
         sources, targets = np.hsplit(vectors, 2)
         return sources, targets
 
+    def check(self, embedding: "Embedding") -> None:
+        if embedding.dim % 2:
+            raise ValueError(f"the decoder 'source_target' needs an even dim, not {embedding.dim}")
+
+
+class Gravity(Distance):
+    """The score is j's mass, minus lambda times the logarithm of the squared distance + epsilon."""
+
+    is_symmetric = is_product = False
+
+    def check(self, embedding: "Embedding") -> None:
+        if "mass" not in embedding.extras:
+            raise ValueError("the decoder 'gravity' needs extras['mass']")
+        for name in "distance_weight", "epsilon":
+            check_number(f"settings[{name!r}]", embedding.settings.get(name))
+
+    def finish(self, products: Array, targets: Array | slice, embedding: "Embedding") -> Array:
+        logs = np.log(np.maximum(-products, 0) + embedding.settings["epsilon"])
+        return embedding.extras["mass"][targets] - embedding.settings["distance_weight"] * logs
+
 
 # The keys are written into saved files, so they never change.
 DECODERS: dict[str, Decoder] = {
@@ -94,4 +128,5 @@ DECODERS: dict[str, Decoder] = {
     "context": Context(),
     "mutual": Mutual(),
     "source_target": SourceTarget(),
+    "gravity": Gravity(),
 }

@@ -25,8 +25,9 @@ class Embedding(Scorer):
     Args:
         nodes: The names, in row order.
         vectors: A matrix with one row for each node, kept as read-only float32.
-        decoder: "dot", "cosine", "distance" (minus the squared distance), "context", "mutual", or
-            "source_target" (the first half of one vector times the second half of the other).
+        decoder: "dot", "cosine", "distance" (minus the squared distance), "context", "mutual",
+            "source_target" (the first half of one vector times the second half of the other), or
+            "gravity", which needs the extra "mass" and the settings of `GravityAE`.
         context: A second table of the same shape, for methods that learn one. The decoder
             "context" scores i to j as `vectors[i] @ context[j]`, and "mutual" averages that
             over the two directions.
@@ -69,10 +70,7 @@ class Embedding(Scorer):
         self.losses = np.array(losses, dtype=np.float64)
         self.settings = dict(settings or {})
         self._known_factors: dict[str, tuple[Array, Array]] = {}
-        if self.context is None and DECODERS[decoder].needs_context:
-            raise ValueError(f"the decoder {decoder!r} needs a context table")
-        if decoder == "source_target" and self.dim % 2:
-            raise ValueError(f"the decoder {decoder!r} needs an even dim, not {self.dim}")
+        DECODERS[decoder].check(self)
         if self.context is not None and self.context.shape != self.vectors.shape:
             raise ValueError(f"context must have the vectors' shape, {self.vectors.shape}")
 
@@ -142,7 +140,7 @@ class Embedding(Scorer):
     def score_rows(self, rows: Array) -> Array:
         """Score each of these rows against every node: a new array of shape (len(rows), n)."""
         left, right = self.factors(self.decoder)
-        scores = left[rows] @ right.T
+        scores = DECODERS[self.decoder].finish(left[rows] @ right.T, slice(None), self)
         scores[self._blank[rows]] = scores[:, self._blank] = LOWEST_SCORE
         scores[np.ix_(self._is_isolated[rows], self._is_isolated)] = LOWEST_SCORE
         return scores
@@ -152,6 +150,7 @@ class Embedding(Scorer):
             rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
         left, right = self.factors(self.decoder)
         scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
+        scores = DECODERS[self.decoder].finish(scores, columns, self)
         both_alone = self._is_isolated[rows] & self._is_isolated[columns]
         return np.where(self._blank[rows] | self._blank[columns] | both_alone, LOWEST_SCORE, scores)
 

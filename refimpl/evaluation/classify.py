@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from refimpl.core import Embedding, GraphLike, Method, as_graph
-from refimpl.evaluation.labels import embed_showing, label_matrix, may_read_labels
+from refimpl.core.labels import label_matrix
+from refimpl.evaluation.labels import embed_showing, may_read_labels
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_integer, check_number, check_seed
@@ -52,7 +53,7 @@ def classification(
     check_number("C", C)
     check_seed(seed)
     graph = as_graph(graph)
-    nodes, truth = label_matrix(graph)
+    nodes, _, truth = label_matrix(graph)
     n_train = round(train * len(nodes))
     if not 0 < n_train < len(nodes):
         raise ValueError(f"train={train} of {len(nodes)} labelled nodes leaves one part empty")

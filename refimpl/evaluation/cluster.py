@@ -7,7 +7,8 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.metrics import normalized_mutual_info_score as mutual_information
 
 from refimpl.core import Embedding, GraphLike, Method, as_graph
-from refimpl.evaluation.labels import embed_showing, label_matrix
+from refimpl.core.labels import label_matrix
+from refimpl.evaluation.labels import embed_showing
 from refimpl.numerics.checks import check_integer, check_seed
 
 
@@ -36,7 +37,7 @@ def clustering(
     """
     check_integer("repeats", repeats, low=1)
     graph = as_graph(graph)
-    nodes, labels = label_matrix(graph)
+    nodes, _, labels = label_matrix(graph)
     if labels.sum(axis=1).max() > 1:
         raise ValueError("clustering needs one label for each node, but some nodes have several")
     embedding, truth = embed_showing(method, graph, None), labels.argmax(axis=1)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, roc_auc_score
+from scipy.stats import mannwhitneyu
+from sklearn.metrics import average_precision_score
 
 from refimpl.core import Graph, GraphLike, GraphWarning, Method, Scorer, as_graph
 from refimpl.core.embedding import LOWEST_SCORE
@@ -49,7 +50,7 @@ def link_prediction(
         repeats: The number of splits.
         sample: The most nodes that `map` is averaged over; `None` takes all.
         seed: Split r uses the seed `seed + r`, so different methods meet the same splits.
-        **split_settings: `test`, `negatives` and `keep_connected`, as for `split_edges`.
+        **split_settings: `test`, `negatives`, `keep_connected` and `task`, as for `split_edges`.
     """
     check_choice("operator", operator, [None, *EDGE_OPERATORS])
     check_integer("repeats", repeats, low=1)
@@ -107,13 +108,17 @@ def score_split(
         raise ValueError("the split has no validation edges; ask split_edges for some")
     train = split.train
     sought, known = _hidden_edges(train, pairs), train.adjacency + _hidden_edges(train, other)
+    if split.dropped is not None:
+        known = known + _hidden_edges(train, split.dropped)
     sources = sample_rows(np.flatnonzero(np.diff(sought.indptr)), sample, seed)
     precisions = []
     for rows, block in candidate_scores(scorer, train, sources):
         block[known[rows].nonzero()] = NOT_A_CANDIDATE
         precisions += row_precisions(block, sought[rows])
     scores = _without_abstentions(scorer.score(pairs.source, pairs.target), scorer, train, seed)
-    auc, ap = roc_auc_score(pairs.is_edge, scores), average_precision_score(pairs.is_edge, scores)
+    edges, others = scores[pairs.is_edge], scores[~pairs.is_edge]
+    wins = mannwhitneyu(edges, others, method="asymptotic").statistic  # a count, so it is exact
+    auc, ap = wins / (len(edges) * len(others)), average_precision_score(pairs.is_edge, scores)
     return pd.Series({"auc": auc, "ap": ap, "map": np.mean(precisions)})
 
 

@@ -1,6 +1,7 @@
 """Hide some edges, so that a method can be asked to find them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import scipy.sparse as sp
 from refimpl.core import Graph, GraphLike, as_graph
 from refimpl.evaluation.pairs import NonEdges, edge_pairs
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number, check_seed
+from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.numerics.sparse import marks
 
 
@@ -22,11 +23,13 @@ class EdgeSplit:
         test: A table with the columns source, target and is_edge: the hidden edges, and
             non-edges of the whole graph.
         validation: Another such table, for choosing settings. It shares no pair with `test`.
+        dropped: Edges that are in none of these, as in the task "biased". Rankings skip them.
     """
 
     train: Graph
     test: pd.DataFrame
     validation: pd.DataFrame
+    dropped: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         test, validation = self.test.is_edge.sum(), self.validation.is_edge.sum()
@@ -43,6 +46,7 @@ def split_edges(
     validation: float = 0.0,
     negatives: int = 1,
     keep_connected: bool = False,
+    task: str = "general",
     seed: int = 0,
 ) -> EdgeSplit:
     """Hide edges drawn uniformly, and draw non-edges to compare them with.
@@ -57,6 +61,10 @@ def split_edges(
         negatives: The number of non-edges for each hidden edge.
         keep_connected: Never hide the edges of a random spanning forest. That removes the
             hardest cases from the test, so scores come out higher.
+        task: Two harder tasks suit a directed graph; both take one non-edge for each edge.
+            "biased" hides one-way arcs, and its non-edges are those arcs reversed; two-way arcs
+            are dropped altogether. "bidirectional" hides one direction of *every* two-way pair,
+            and its non-edges are reversed one-way arcs; `test` and `validation` share those.
         seed: Decides the split. The hidden edges do not depend on `negatives`.
 
     >>> from refimpl import datasets
@@ -66,11 +74,17 @@ def split_edges(
     check_number("test", test, high=1)
     check_number("validation", validation, high=1, closed=True)
     check_integer("negatives", negatives, low=1)
+    check_choice("task", task, ("general", "biased", "bidirectional"))
     check_seed(seed)
     graph, rng = as_graph(graph), np.random.default_rng(seed)
     edges = rng.permutation(edge_pairs(graph))
-    n_test = max(1, round(test * len(edges)))
-    n_hidden = n_test + (max(1, round(validation * len(edges))) if validation else 0)
+    if task != "general":
+        if not graph.directed or negatives != 1 or keep_connected:
+            raise ValueError(
+                f"the task {task!r} needs a directed graph, negatives=1 and keep_connected=False"
+            )
+        return _directed_split(graph, edges, task, test, validation, rng)
+    n_test, n_hidden = _counts(len(edges), test, validation)
     spare = (
         rng.permutation(_outside_a_forest(edges, graph.n_nodes)) if keep_connected else edges[1:]
     )
@@ -82,11 +96,51 @@ def split_edges(
             f"cannot hide {n_hidden:,} of {len(edges):,} edges {reason}; the most is {len(spare):,}"
         )
     hidden, non_edges = spare[:n_hidden], NonEdges(graph).draw(n_hidden * negatives, rng)
-    gone = marks(hidden[:, 0], hidden[:, 1], graph.n_nodes, mirrored=not graph.directed)
+    return _assemble(graph, hidden, hidden, non_edges, n_test, rng)
+
+
+def _counts(n_edges: int, test: float, validation: float) -> tuple[int, int]:
+    """Return the number of test edges, and that of all hidden edges."""
+    n_test = max(1, round(test * n_edges))
+    return n_test, n_test + (max(1, round(validation * n_edges)) if validation else 0)
+
+
+def _directed_split(
+    graph: Graph, arcs: Array, task: str, test: float, validation: float, rng: np.random.Generator
+) -> EdgeSplit:
+    returned = np.isin(arcs @ [graph.n_nodes, 1], arcs @ [1, graph.n_nodes])
+    one_way, two_way = arcs[~returned], arcs[returned]
+    if task == "biased":
+        n_test, n_hidden = _counts(len(one_way), test, validation)
+        if n_hidden >= len(one_way):
+            raise ValueError(f"cannot hide {n_hidden:,} of {len(one_way):,} one-way arcs")
+        hidden = one_way[:n_hidden]
+        split = _assemble(graph, np.vstack([hidden, two_way]), hidden, hidden[:, ::-1], n_test, rng)
+        return replace(split, dropped=_table(graph, two_way, two_way[:0], rng))
+    hidden = rng.permuted(two_way[two_way[:, 0] < two_way[:, 1]], axis=1)
+    n_test = len(hidden) - math.ceil(len(hidden) * validation / (test + validation))
+    if n_test == 0 or len(hidden) > len(one_way):
+        raise ValueError(
+            f"the task needs some two-way pairs, and at least as many one-way arcs; "
+            f"the graph has {len(hidden):,} and {len(one_way):,}"
+        )
+    return _assemble(graph, hidden, hidden, one_way[: len(hidden), ::-1], n_test, rng)
+
+
+def _assemble(
+    graph: Graph,
+    removed: Array,
+    hidden: Array,
+    non_edges: Array,
+    n_test: int,
+    rng: np.random.Generator,
+) -> EdgeSplit:
+    gone = marks(removed[:, 0], removed[:, 1], graph.n_nodes, mirrored=not graph.directed)
+    cut = n_test * len(non_edges) // len(hidden)
     return EdgeSplit(
         train=graph.replace(adjacency=graph.adjacency - graph.adjacency * gone),
-        test=_table(graph, hidden[:n_test], non_edges[: n_test * negatives], rng),
-        validation=_table(graph, hidden[n_test:], non_edges[n_test * negatives :], rng),
+        test=_table(graph, hidden[:n_test], non_edges[:cut], rng),
+        validation=_table(graph, hidden[n_test:], non_edges[cut:], rng),
     )
 
 

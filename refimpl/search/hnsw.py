@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Embedding, Graph
-from refimpl.core.decoders import unit_rows
+from refimpl.core.decoders import DECODERS, unit_rows
 from refimpl.numerics.arrays import Array, aligned_zeros
 from refimpl.numerics.checks import check_integer, check_seed
 from refimpl.numerics.compile import kernel
@@ -90,6 +90,8 @@ class HNSW:
         check_integer("beam", beam, low=1)
         check_seed(seed)
         self.space, self.beam, self._dim = Space(embedding, metric), beam, embedding.dim
+        if not DECODERS[self.space.metric].is_product:
+            raise ValueError(f"an index cannot rank by {self.space.metric}; search exactly")
         rows = np.sort(rows_for(embedding.nodes, among, self.space.findable))
         rows, rng = rows[self.space.findable[rows]], np.random.default_rng(seed)
         if len(rows) == 0:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from refimpl.core import Embedding, Graph
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer
-from refimpl.search.exact import NOBODY, Matches, best_products
+from refimpl.search.exact import NOBODY, Matches
 from refimpl.search.hnsw import HNSW
 from refimpl.search.space import Space, as_table, report_cold, rows_for
 
@@ -56,7 +56,9 @@ def knn_graph(
     space, rows, found = _search(source, None, k, metric, None)
     query, place = np.nonzero(found.rows != NOBODY)
     scores = found.scores[query, place]
-    weights = 1 / (1 + np.maximum(-scores, 0)) if space.is_distance else np.maximum(scores, 0)
+    weights = (
+        1 / (1 + np.maximum(-scores, 0)) if space.metric == "distance" else np.maximum(scores, 0)
+    )
     arcs = (weights if weighted else np.ones(len(query))), (rows[query], found.rows[query, place])
     return Graph(sp.csr_array(arcs, shape=(len(space.nodes),) * 2), space.nodes, directed=True)
 
@@ -78,4 +80,4 @@ def _search(
         (np.ones(len(rows)), rows, np.arange(len(rows) + 1)), shape=(len(rows), len(space.nodes))
     )
     candidates = candidates[space.findable[candidates]]
-    return space, rows, best_products(space.left[rows], space.right, candidates, themselves, k)
+    return space, rows, space.best(rows, candidates, themselves, k)

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from refimpl.core import Embedding, GraphLike, Scorer, as_graph
 from refimpl.numerics.checks import check_integer
 from refimpl.numerics.sparse import marks
-from refimpl.search.exact import best_products, best_scores, no_matches
+from refimpl.search.exact import best_scores, no_matches
 from refimpl.search.space import Space, as_table, report_cold, rows_for
 
 
@@ -69,10 +69,9 @@ def recommend(
             own[allowed if graph.sides is None else allowed[side[allowed] != which]]
         )
         queries, rules = own[rows[group]], (candidates, forbidden[group], k)
-        if space is None:
-            part = best_scores(scorer, queries, *rules)
-        else:
-            part = best_products(space.left[queries], space.right, *rules)
+        part = (
+            best_scores(scorer, queries, *rules) if space is None else space.best(queries, *rules)
+        )
         for whole, piece in zip(found, part, strict=True):
             whole[group, : piece.shape[1]] = piece
     report_cold(cold)

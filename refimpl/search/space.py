@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from refimpl.core import Embedding
 from refimpl.core.decoders import DECODERS
@@ -11,13 +12,13 @@ from refimpl.core.method import warn
 from refimpl.core.names import is_one_name, list_some, rows_of
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice
-from refimpl.search.exact import NOBODY, Matches
+from refimpl.search.exact import NOBODY, Matches, best_products, best_scores
 
 METRICS = ("cosine", "dot", "distance", "decoder")
 
 
 class Space:
-    """An embedding under one metric. The score of i to j is `left[i] @ right[j]`.
+    """An embedding under one metric. The score of i to j is made of `left[i] @ right[j]`.
 
     Attributes:
         blank: Marks the nodes with no usable vector. A zero vector has no direction, so it is
@@ -39,6 +40,13 @@ class Space:
         isolated, zero = self.nodes.isin(embedding.isolated), ~embedding.vectors.any(axis=1)
         self.blank: Array = np.asarray(zero & isolated if self.is_distance else zero)
         self.findable: Array = ~self.blank & ~isolated
+        self._embedding = embedding
+
+    def best(self, rows: Array, candidates: Array, forbidden: sp.csr_array, k: int) -> Matches:
+        """Search exactly. The arguments are those of `best_scores`."""
+        if DECODERS[self.metric].is_product:
+            return best_products(self.left[rows], self.right, candidates, forbidden, k)
+        return best_scores(self._embedding, rows, candidates, forbidden, k)
 
 
 def rows_for(nodes: pd.Index, names: Any, default: Array) -> Array:

@@ -10,7 +10,17 @@ import pytest
 from tests.graphs import ROOT
 
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
-ALLOWED = {"refimpl", "matplotlib", "networkx", "numpy", "pandas", "scipy", "sklearn", "sympy"}
+ALLOWED = {
+    "refimpl",
+    "matplotlib",
+    "networkx",
+    "numpy",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "sympy",
+    "torch",
+}
 each_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
 

@@ -32,7 +32,13 @@ def test_decoders_by_hand(decoder, forward, back):
 def test_blocks_and_pairs_get_the_same_scores(decoder):
     vectors, context = np.random.default_rng(0).normal(size=(2, 6, 4))
     vectors[5] = 0
-    embedding = Embedding(range(6), vectors, context=context, decoder=decoder, isolated=[5])
+    gravity = {
+        "extras": {"mass": context[:, 0]},
+        "settings": {"distance_weight": 2, "epsilon": 0.1},
+    }
+    embedding = Embedding(
+        range(6), vectors, context=context, decoder=decoder, isolated=[5], **gravity
+    )
     by_pairs = [embedding.score(row, range(6)) for row in range(6)]
     np.testing.assert_allclose(embedding.score_rows(np.arange(6)), by_pairs, atol=1e-5)
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from refimpl import datasets
-from refimpl.evaluation import split_edges
+from refimpl import Embedding, datasets
+from refimpl.evaluation import score_split, split_edges
 from refimpl.evaluation.pairs import NonEdges
 from tests.graphs import assert_frequencies, dense, graph_of, graphs
 
@@ -74,3 +74,44 @@ def test_an_impossible_split_is_refused():
         split_edges(nx.complete_graph(4))
     with pytest.raises(ValueError, match="without cutting the graph apart"):
         split_edges(nx.star_graph(4), keep_connected=True)
+
+
+def arcs_of(table):
+    return set(zip(table.source, table.target, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("task", ["biased", "bidirectional"])
+def test_the_directed_tasks_on_cora_have_the_published_sizes(task, seed):
+    cora = datasets.load("cora")
+    split, arcs = split_edges(cora, test=0.1, task=task, seed=seed), arcs_of(cora.edges())
+    hidden, others = (arcs_of(split.test[split.test.is_edge == truth]) for truth in (True, False))
+    train = arcs_of(split.train.edges())
+    assert hidden <= arcs - train and not others & arcs
+    assert not any(arc[::-1] in train for arc in train)
+    if task == "biased":
+        assert (len(train), len(hidden)) == (5127 - 513, 513)
+        assert others == {arc[::-1] for arc in hidden}
+    else:
+        assert (len(train), len(hidden), len(others)) == (5278, 151, 151)
+        assert {arc[::-1] for arc in hidden | others} <= train
+
+
+@pytest.mark.parametrize("task", ["biased", "bidirectional"])
+def test_the_directed_tasks_keep_validation_apart_and_refuse_other_graphs(task, karate):
+    split = split_edges(datasets.load("cora"), test=0.2, validation=0.1, task=task)
+    assert len(split.test) == pytest.approx(2 * len(split.validation), abs=6)
+    assert not arcs_of(split.test) & arcs_of(split.validation)
+    with pytest.raises(ValueError, match="needs a directed graph"):
+        split_edges(karate, task=task)
+    with pytest.raises(ValueError, match="one-way arcs"):
+        split_edges(karate.replace(directed=True), task=task)
+
+
+@pytest.mark.parametrize("task", ["general", "biased", "bidirectional"])
+def test_a_scorer_that_knows_every_arc_is_perfect_on_each_task(task):
+    blogs = datasets.load("polblogs")
+    oracle = Embedding(
+        blogs.nodes, np.eye(blogs.n_nodes), context=blogs.adjacency.T.toarray(), decoder="context"
+    )
+    assert score_split(oracle, split_edges(blogs, task=task)).tolist() == pytest.approx([1, 1, 1])

@@ -15,7 +15,8 @@ from tests.graphs import dense, graph_of, graphs
 def whole_numbers(nodes, seed, decoder="dot"):
     """Vectors whose products are exact, and often tie."""
     Y, C = np.random.default_rng(seed).choice([-2, -1, 1, 2], size=(2, len(nodes), 4))
-    return Embedding(nodes, Y, context=C, decoder=decoder)
+    gravity = {"extras": {"mass": C[:, 0]}, "settings": {"distance_weight": 2, "epsilon": 0.1}}
+    return Embedding(nodes, Y, context=C, decoder=decoder, **gravity)
 
 
 @given(st.integers(1, 300), st.integers(1, 20), st.sampled_from(list(DECODERS)), st.integers(0, 99))

@@ -1,0 +1,127 @@
+"""The published scores of the GCN and of the graph autoencoders."""
+
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.pages import Table
+from refimpl import Graph, GraphWarning, datasets, evaluation, features
+from refimpl.deep import GAE, GCN, SDNE, VGAE, SourceTargetAE, SourceTargetVAE
+from refimpl.evaluation.links import Learner
+from refimpl.factorization import HOPE, AdjacencySVD
+from refimpl.gravity import GravityAE, GravityVAE
+from refimpl.walk import Node2Vec
+
+RUNS = 10
+
+
+def _percent(scores: pd.Series) -> str:
+    return f"{100 * scores.mean():.1f} ± {100 * scores.std():.1f}"
+
+
+def gcn() -> Table:
+    """Classify papers from 20 labels for each class, as Kipf and Welling (2017) did."""
+    warnings.simplefilter("ignore", GraphWarning)
+    citeseer, cora = datasets.load("citeseer"), datasets.load("cora").undirected()
+    public = datasets.table("citeseer", "nodes").set_index("node").split
+    rows = [
+        ("Citeseer, the public split", "70.3", citeseer, [public] * RUNS),
+        ("Cora, random splits", "80.1", cora, [_random_split(cora, seed) for seed in range(RUNS)]),
+    ]
+    table = []
+    for title, paper, graph, splits in rows:
+        scores = pd.DataFrame(_accuracy(graph, parts, seed) for seed, parts in enumerate(splits))
+        table.append({"Data": title, "Paper": paper, **scores.apply(_percent).to_dict()})
+    return table
+
+
+def _random_split(graph: Graph, seed: int) -> pd.Series:
+    assert graph.labels is not None
+    labels = graph.labels.sample(frac=1, random_state=seed)
+    train = labels.groupby(labels).head(20).index
+    others = labels.drop(train).index[:1500]
+    return pd.Series(
+        ["train"] * len(train) + ["validation"] * 500 + ["test"] * 1000, train.append(others)
+    )
+
+
+def _accuracy(graph: Graph, parts: pd.Series, seed: int) -> dict[str, float]:
+    assert graph.labels is not None
+    train, test = (graph.labels[parts.index[parts == part]] for part in ("train", "test"))
+    validation = parts.index[parts.isin(["val", "validation"])]
+    shown = graph.replace(labels=graph.labels[train.index.append(validation)])
+    guess = GCN(seed=seed).fit(shown, validation).predict(shown)
+    return {
+        "refimpl": (guess[test.index] == test).mean(),
+        "Commonest label": test.value_counts().max() / len(test),
+    }
+
+
+def autoencoders() -> Table:
+    """Predict a tenth of the edges, as Kipf and Welling (2016) did."""
+    table = []
+    for name, published in {"cora": ("91.0", "91.4"), "citeseer": ("89.5", "90.8")}.items():
+        graph = datasets.load(name).undirected()
+        rows: list[tuple[str, Learner, str]] = [
+            ("GAE", GAE(), published[0]),
+            ("VGAE", VGAE(), published[1]),
+            ("Adamic-Adar", features.AdamicAdar, ""),
+        ]
+        for title, method, paper in rows:
+            scores = evaluation.link_prediction(
+                method, graph, test=0.1, validation=0.05, repeats=RUNS, sample=1
+            )
+            cells = {"AUC": _percent(scores.auc), "AP": _percent(scores.ap)}
+            table.append({"Graph": f"`{name}`", "Method": title, "Paper's AUC": paper, **cells})
+    return table
+
+
+def sdne() -> Table:
+    """Rebuild ca-GrQc from its codes, as Wang et al. (2016) did."""
+    warnings.simplefilter("ignore", GraphWarning)
+    graph, method = datasets.load("ca_grqc"), SDNE(dim=100, hidden=500, epochs=15)
+    runs = {
+        "SDNE": [method.replace(seed=seed).embed(graph) for seed in range(RUNS)],
+        "SVD of A": [AdjacencySVD(dim=100).embed(graph)],
+    }
+    maps = {
+        name: pd.DataFrame(
+            evaluation.reconstruction(embedding, graph)[["map"]] for embedding in found
+        )
+        for name, found in runs.items()
+    }
+    return [{"Paper": "0.836", **evaluation.summarise(maps)["map"].to_dict()}]
+
+
+def directed(name: str) -> Table:
+    """Run the three directed tasks of Salha et al. (2019), without features."""
+    graph = datasets.load(name).replace(features=None)
+    table: dict[str, dict[str, str]] = {}
+    for task in "general", "biased", "bidirectional":
+        shares: dict[str, Any] = {"test": 0.1, "validation": 0.05 * (task == "general")}
+        for title, method in _directed_methods(task).items():
+            scores = evaluation.link_prediction(
+                method, graph, task=task, repeats=RUNS, sample=1, **shares
+            )
+            table[title] = {
+                **table.get(title, {"Method": title}),
+                task.capitalize(): _percent(scores.auc),
+            }
+    return list(table.values())
+
+
+def _directed_methods(task: str) -> dict[str, Learner]:
+    shared: dict[str, Any] = {"dim": 32, "learning_rate": 0.1, "sampled": True}
+    weight = 0.05 if task == "biased" else 1
+    return {
+        "Gravity VAE": GravityVAE(distance_weight=weight, **shared),
+        "Gravity AE": GravityAE(distance_weight=weight, normalise=task == "biased", **shared),
+        "Standard VAE": VGAE(**shared),
+        "Standard AE": GAE(**shared),
+        "Source/target VAE": SourceTargetVAE(**shared),
+        "Source/target AE": SourceTargetAE(**shared),
+        "HOPE": HOPE(dim=32),
+        "node2vec": Node2Vec(dim=32, window=5),
+        "In-degree": evaluation.Popularity,
+    }

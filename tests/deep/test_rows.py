@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refimpl import evaluation
+from refimpl.deep import DNGR, SDNE
+from refimpl.deep.dngr import positive_pmi, random_surfing
+from refimpl.deep.sdne import draw_neighbours, first_order_loss, second_order_loss
+from tests.graphs import assert_frequencies, dense, graph_of, graphs
+
+WEIGHTED = graph_of("a-b:3 b-c:1 c-a:2 c-d:4")
+
+
+def test_a_missed_edge_costs_beta_squared():
+    rows, rebuilt = torch.tensor([[1.0, 0], [0, 0]]), torch.full((2, 2), 0.5)
+    assert second_order_loss(rebuilt, rows, 4).tolist() == [4.25, 0.5]
+
+
+def test_drawn_neighbours_estimate_the_laplacian_term():
+    A, rng = dense(WEIGHTED), np.random.default_rng(0)
+    nodes, Y = np.tile(np.arange(4), 20_000), rng.normal(size=(4, 3))
+    drawn = draw_neighbours(WEIGHTED.adjacency[nodes], rng)
+    assert_frequencies(np.bincount(drawn[nodes == 2], minlength=4), A[2] / A[2].sum())
+    estimate = first_order_loss(*map(torch.tensor, (Y[nodes], Y[drawn], A.sum(axis=1)[nodes])))
+    exact = 2 * np.trace(Y.T @ (np.diag(A.sum(axis=1)) - A) @ Y)
+    assert 4 * estimate.mean().item() == pytest.approx(exact, rel=0.02)
+
+
+def test_the_first_order_term_acts_even_in_batches_of_two(karate):
+    edges, lengths = karate.adjacency.tocoo(), []
+    for alpha in 0, 10:
+        Y = SDNE(first_order=alpha, batch_size=2, epochs=20).embed(karate).vectors
+        lengths.append(np.square(Y[edges.row] - Y[edges.col]).sum() / Y.var(axis=0).sum())
+    assert lengths[1] < 0.7 * lengths[0]
+
+
+@given(graphs(directed=False), st.integers(1, 6), st.sampled_from([0.5, 0.98, 1]))
+def test_surfing_and_its_pmi_are_the_papers(graph, steps, damping):
+    eye = np.eye(graph.n_nodes)
+    A = dense(graph) * (1 - eye)
+    P, where, M = A / np.maximum(A.sum(axis=1, keepdims=True), 1e-300), eye, 0
+    for _ in range(steps):
+        where = damping * where @ P + (1 - damping) * eye
+        M = M + where * (1 - eye)
+    ours = random_surfing(graph.adjacency, steps, damping)
+    np.testing.assert_allclose(ours, M, atol=1e-5)
+    chance = np.maximum(np.outer(M.sum(axis=1), M.sum(axis=0)) / M.sum(), 1e-300)
+    np.testing.assert_allclose(positive_pmi(ours), np.log(np.maximum(M / chance, 1)), atol=1e-4)
+
+
+@pytest.mark.parametrize("method", [SDNE, DNGR])
+def test_the_codes_rebuild_the_graph(football, method):
+    found = method(dim=16).embed(football)
+    assert evaluation.reconstruction(found, football)["map"] > 0.6
+    assert found.losses[-1] < found.losses[0] / 2
