@@ -25,7 +25,7 @@ def sparse_projection(n: int, dim: int, entries: int, rng: np.random.Generator) 
 
     The columns are cut into `entries` runs. A row gets one entry in each, of a random sign.
     """
-    edges = np.arange(entries + 1, dtype=np.int32) * dim // entries
+    edges = (np.arange(entries + 1) * dim // entries).astype(np.int32)
     draws = rng.random((n, entries), np.float32) * np.diff(edges).astype(np.float32)
     columns = edges[:-1] + draws.astype(np.int32)
     values = (2 * rng.integers(2, size=n * entries, dtype=np.int8) - 1) * np.float32(entries**-0.5)
@@ -107,7 +107,7 @@ class FastRP(Method):
             for weight in self.weights:
                 check_number("each of weights", weight, low=-1e6, high=1e6, closed=True)
             if not any(self.weights) and not self.self_weight:
-                raise ValueError("weights must be other than all zero, or self_weight must be")
+                raise ValueError("weights must be not all zero, unless there is a self_weight")
         check_number("degree_power", self.degree_power, low=-2, high=2, closed=True)
         if self.sparsity is not None:
             check_number("sparsity", self.sparsity, low=1, closed=True)

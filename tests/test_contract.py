@@ -17,6 +17,7 @@ import torch
 from hypothesis import given, settings
 
 from refimpl import Embedding, Graph, GraphWarning, Method, datasets, methods, threads
+from refimpl.deep import GAE
 from refimpl.evaluation import RandomVectors, classification
 from refimpl.walk import DeepWalk
 from tests.graphs import dense, graph_of, graphs
@@ -140,7 +141,9 @@ def test_isolated_nodes_are_marked_and_never_recommended(entry):
     assert len(caught) == 1
     assert caught[0].filename == __file__
     assert embedding.isolated.tolist() == ["lone", "loop"]
-    assert not embedding[["lone", "loop"]].any()
+    assert embedding[["lone", "loop"]].any() == issubclass(
+        entry.load(), GAE
+    )  # its encoder places them
     assert set(embedding.most_similar("a", k=20).index) == set("bcdefg")
     edges = graph_of(BARBELL).edges()
     assert embedding.score("lone", "loop") < embedding.score(edges.source, edges.target).min()

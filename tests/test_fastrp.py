@@ -110,7 +110,7 @@ def test_features_fill_the_last_columns_and_place_an_isolated_node():
     method = FastRP(dim=10, feature_share=0.3, self_weight=1)
     one, other = (method.projection(g) for g in (graph, graph.replace(features=2 * graph.features)))
     np.testing.assert_array_equal(other, one * ([1] * 7 + [2] * 3))
-    with pytest.warns(GraphWarning, match="features alone: 'lone'"):
+    with pytest.warns(GraphWarning, match="without neighbours: 'lone'"):
         found = method.embed(graph)
     assert (
         found.score("lone", "lone")

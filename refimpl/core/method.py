@@ -96,7 +96,7 @@ class Method(ABC):
         """Zero and mark the isolated nodes, and record the settings."""
         isolated = graph.isolated
         if len(isolated) and isolated_have_vectors:
-            warn(f"nodes with no edge are placed by their features alone: {list_some(isolated)}")
+            warn(f"nodes with no edge are placed without neighbours: {list_some(isolated)}")
         elif len(isolated):
             warn(f"nodes with no edge to another node get a zero vector: {list_some(isolated)}")
             for table in (vectors, context):

@@ -32,12 +32,12 @@ class GAE(NeuralMethod):
 
     It has the settings of `NeuralMethod` as well. The usual width is 16. Weights count in the
     encoder and not in the loss. On a directed graph, a node averages the nodes that it points to.
+    The encoder gives an isolated node a vector too.
 
     Args:
         hidden: The width of the hidden layer. The default is twice `dim`, and at least 32.
-        use_features: Start from the nodes' features if the graph has any. An isolated node then
-            gets a vector too. Otherwise each node has a trained input of its own. Unless
-            all features are 0 or 1, each is divided by its largest size.
+        use_features: Start from the nodes' features if the graph has any. Unless all are 0 or 1,
+            each is divided by its largest size. Otherwise each node has a trained input of its own.
         sampled: Decode a sample of the pairs at each step, and not all of them, which takes
             quadratic time. By default this is done above 5,000 nodes.
     """
@@ -87,7 +87,7 @@ class GAE(NeuralMethod):
         losses = train(model, lambda: model.loss(S, X), **self._schedule())
         with torch.no_grad():
             parts = self._parts(model(S, X).cpu().numpy())
-        return self._result(graph, losses=losses, isolated_have_vectors=X is not None, **parts)
+        return self._result(graph, losses=losses, isolated_have_vectors=True, **parts)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -176,11 +176,11 @@ def test_only_asymmetric_decoders_tell_an_arc_from_its_reverse():
 
 def test_features_help_and_place_isolated_nodes():
     split = evaluation.split_edges(datasets.load("cora").undirected(), test=0.1)
-    with pytest.warns(GraphWarning, match="features alone|zero vector"):
+    with pytest.warns(GraphWarning, match="without neighbours"):
         found = [GAE(sampled=True, use_features=use).embed(split.train) for use in (True, False)]
     with_features, without = (evaluation.score_split(e, split).auc for e in found)
     assert with_features > 0.88 > without > 0.78
-    assert found[0].vectors.any(axis=1).all() and not found[1][found[1].isolated].any()
+    assert found[0].vectors.any(axis=1).all()
 
 
 def test_a_missing_device_and_a_missing_library_are_named(karate):
