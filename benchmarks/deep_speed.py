@@ -81,8 +81,9 @@ def _dense_gravity(graph: Graph, seed: int) -> Embedding:
 
     _fit([W0, W1], loss, 0.1)
     Z, settings = encode()[0].detach().numpy(), {"distance_weight": 1, "epsilon": 0.01}
-    parts: dict[str, Any] = {"extras": {"mass": Z[:, -1]}, "isolated": graph.isolated}
-    return Embedding(graph.nodes, Z[:, :-1], decoder="gravity", settings=settings, **parts)
+    return Embedding(
+        graph.nodes, Z[:, :-1], decoder="gravity", extras={"mass": Z[:, -1]}, settings=settings
+    )
 
 
 def geometric() -> Table:
