@@ -20,7 +20,7 @@ from refimpl.numerics.checks import check_choice, check_number
 
 
 class Gravity(PairDecoder):
-    """The log-odds of i to j are m_j - lambda log(|z_i - z_j|^2 + epsilon).
+    """The log-odds of i to j are `m_j - lambda log(|z_i - z_j|^2 + epsilon)`.
 
     A row of Z is a position z and then m, the logarithm of a mass. Only the target's mass counts.
     With `normalise`, positions are first scaled to length 1.

@@ -27,7 +27,7 @@ class GraphAutoencoder(nn.Module):
         encoder: nn.Module,
         decoder: PairDecoder,
         reconstruction: nn.Module,
-        noise: torch.Generator | None = None,
+        noise: "torch.Generator | None" = None,
     ) -> None:
         super().__init__()
         self.encoder, self.decoder = encoder, decoder

@@ -39,7 +39,7 @@ def column_scales(features: Any) -> Array | None:
     return 1 / np.where(largest > 0, largest, 1)
 
 
-def as_inputs(features: Any, device: torch.device | str = "cpu") -> Inputs:
+def as_inputs(features: Any, device: str = "cpu") -> Inputs:
     """Put a matrix of features on a device, in sparse form if it is mostly zero."""
     if features is None:
         return None

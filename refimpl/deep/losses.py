@@ -36,7 +36,7 @@ class _AllPairs(torch.autograd.Function):
         return total
 
     @staticmethod
-    def backward(context: Any, *scale: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(context: Any, *scale: Tensor) -> tuple[Any, ...]:
         return None, *(scale[0] * gradient for gradient in context.saved_tensors)
 
 

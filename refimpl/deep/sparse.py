@@ -19,7 +19,7 @@ class SparseMatrix:
     every step to get it, so the order is worked out once, here.
     """
 
-    def __init__(self, matrix: Any, device: torch.device | str = "cpu") -> None:
+    def __init__(self, matrix: Any, device: str = "cpu") -> None:
         matrix = sp.csr_array(matrix)
         mirror = with_entries(matrix, np.arange(matrix.nnz)).T.tocsr()
         self.shape, self._order = matrix.shape, torch.tensor(mirror.data, device=device)
