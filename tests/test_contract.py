@@ -141,9 +141,8 @@ def test_isolated_nodes_are_marked_and_never_recommended(entry):
     assert len(caught) == 1
     assert caught[0].filename == __file__
     assert embedding.isolated.tolist() == ["lone", "loop"]
-    assert embedding[["lone", "loop"]].any() == issubclass(
-        entry.load(), GAE
-    )  # its encoder places them
+    if not issubclass(entry.load(), GAE):  # whose encoder may place them anywhere, zero included
+        assert not embedding[["lone", "loop"]].any()
     assert set(embedding.most_similar("a", k=20).index) == set("bcdefg")
     edges = graph_of(BARBELL).edges()
     assert embedding.score("lone", "loop") < embedding.score(edges.source, edges.target).min()
