@@ -26,9 +26,8 @@ def random_surfing(A: sp.csr_array, steps: int, damping: float) -> Array:
     P, t = row_shares(without_diagonal(A)), np.arange(steps + 1)
     times = np.append(1, 1 + (1 - damping) * (steps - t[1:]))
     M = sp.csr_array(A.shape, dtype=np.float32)
-    for ratio in (damping * times[1:] / times[:-1])[
-        ::-1
-    ]:  # nested, as c1 P (I + c2/c1 P (I + ...))
+    ratios = damping * times[1:] / times[:-1]
+    for ratio in ratios[::-1]:  # nested, as c1 P (I + c2/c1 P (I + ...))
         M = walk_step(ratio * P, M, add_identity=True)
     M = M.toarray() if sp.issparse(M) else M
     np.fill_diagonal(M, 0)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from refimpl.core import Graph
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import entry_rows
+from refimpl.numerics.sparse import entry_rows, marks
 
 
 def side_numbers(graph: Graph) -> Array | None:
@@ -29,6 +29,12 @@ def edge_pairs(graph: Graph) -> Array:
     else:
         wanted = rows < columns if side is None else side[rows] == 0
     return np.column_stack([rows[wanted], columns[wanted]]).astype(np.int64)
+
+
+def without_edges(graph: Graph, pairs: Array) -> Graph:
+    """Return the graph without these (row, column) pairs. An undirected edge goes both ways."""
+    gone = marks(pairs[:, 0], pairs[:, 1], graph.n_nodes, mirrored=not graph.directed)
+    return graph.replace(adjacency=graph.adjacency - graph.adjacency * gone)
 
 
 class NonEdges:

@@ -10,10 +10,9 @@ import pandas as pd
 from refimpl.core import Graph, GraphLike, GraphWarning, Scorer, as_graph
 from refimpl.evaluation.baselines import Popularity
 from refimpl.evaluation.links import Learner, learn
-from refimpl.evaluation.pairs import edge_pairs
+from refimpl.evaluation.pairs import edge_pairs, without_edges
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.numerics.sparse import marks
 from refimpl.search import recommend
 
 
@@ -57,10 +56,10 @@ def hold_out(graph: GraphLike, *, test: float = 0.2, users: Any = None, seed: in
     hidden = edges[by_user.cumcount() < np.minimum(np.maximum(np.rint(test * owned), 1), owned - 1)]
     if len(hidden) == 0:
         raise ValueError("no user has two links, so none can be hidden")
-    gone = marks(hidden[:, 0], hidden[:, 1], graph.n_nodes, mirrored=not graph.directed)
+    train = without_edges(graph, hidden)
     hidden = np.concatenate([hidden, hidden[:, ::-1]]) if mutual else hidden
     table = pd.DataFrame({"source": graph.nodes[hidden[:, 0]], "target": graph.nodes[hidden[:, 1]]})
-    return HoldOut(graph.replace(adjacency=graph.adjacency - graph.adjacency * gone), table)
+    return HoldOut(train, table)
 
 
 def recall_and_ndcg(hits: Array, n_hidden: Array) -> tuple[Array, Array]:

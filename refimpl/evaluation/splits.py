@@ -8,10 +8,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Graph, GraphLike, as_graph
-from refimpl.evaluation.pairs import NonEdges, edge_pairs
+from refimpl.evaluation.pairs import NonEdges, edge_pairs, without_edges
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.numerics.sparse import marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +134,9 @@ def _assemble(
     n_test: int,
     rng: np.random.Generator,
 ) -> EdgeSplit:
-    gone = marks(removed[:, 0], removed[:, 1], graph.n_nodes, mirrored=not graph.directed)
     cut = n_test * len(non_edges) // len(hidden)
     return EdgeSplit(
-        train=graph.replace(adjacency=graph.adjacency - graph.adjacency * gone),
+        train=without_edges(graph, removed),
         test=_table(graph, hidden[:n_test], non_edges[:cut], rng),
         validation=_table(graph, hidden[n_test:], non_edges[cut:], rng),
     )

@@ -23,7 +23,7 @@ from refimpl.search.layers import (
     new_beam,
     search_layer,
 )
-from refimpl.search.space import Space, as_table, rows_for
+from refimpl.search.space import Space, as_table
 
 _BATCH_SHARE, _LARGEST_BATCH = 1 / 50, 2048  # the points of a batch cannot find each other
 _POINTS_PER_CHUNK = 16
@@ -92,8 +92,7 @@ class HNSW:
         self.space, self.beam, self._dim = Space(embedding, metric), beam, embedding.dim
         if not DECODERS[self.space.metric].is_product:
             raise ValueError(f"an index cannot rank by {self.space.metric}; search exactly")
-        rows = np.sort(rows_for(embedding.nodes, among, self.space.findable))
-        rows, rng = rows[self.space.findable[rows]], np.random.default_rng(seed)
+        rows, rng = self.space.candidates(among), np.random.default_rng(seed)
         if len(rows) == 0:
             raise ValueError(
                 "there is nothing to index: no candidate has both a vector and an edge"

@@ -75,9 +75,7 @@ def _search(
     rows = rows[~space.blank[rows]]
     if isinstance(source, HNSW):
         return space, rows, source.matches(rows, k)
-    candidates = np.sort(rows_for(space.nodes, among, space.findable))
     themselves = sp.csr_array(
         (np.ones(len(rows)), rows, np.arange(len(rows) + 1)), shape=(len(rows), len(space.nodes))
     )
-    candidates = candidates[space.findable[candidates]]
-    return space, rows, space.best(rows, candidates, themselves, k)
+    return space, rows, space.best(rows, space.candidates(among), themselves, k)

@@ -42,6 +42,11 @@ class Space:
         self.findable: Array = ~self.blank & ~isolated
         self._embedding = embedding
 
+    def candidates(self, among: Any) -> Array:
+        """Return the findable rows, in order, of these names or with `None` of all."""
+        rows = np.sort(rows_for(self.nodes, among, self.findable))
+        return rows[self.findable[rows]]
+
     def best(self, rows: Array, candidates: Array, forbidden: sp.csr_array, k: int) -> Matches:
         """Search exactly. The arguments are those of `best_scores`."""
         if DECODERS[self.metric].is_product:
