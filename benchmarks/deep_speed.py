@@ -83,7 +83,7 @@ def _dense_gravity(graph: Graph, seed: int) -> Embedding:
     Z, settings = encode()[0].detach().numpy(), {"distance_weight": 1, "epsilon": 0.01}
     return Embedding(
         graph.nodes, Z[:, :-1], decoder="gravity", extras={"mass": Z[:, -1]}, settings=settings
-    )
+    ).replace(isolated=graph.isolated)
 
 
 def geometric() -> Table:

@@ -206,13 +206,13 @@ class FastRP(Method):
     def _combine(self, graph: Graph, terms: Iterable[Array | None]) -> Embedding:
         Y = self._weighted_sum(graph, terms)
         suspects = np.flatnonzero(Y[:, 0] == 0)
-        cancelled = suspects[~Y[suspects].any(axis=1) & ~graph.nodes[suspects].isin(graph.isolated)]
+        cancelled = suspects[~Y[suspects].any(axis=1) & graph.linked[suspects]]
         if len(cancelled):  # with very few columns, random signs can add up to nothing
             Y[cancelled] = sp.csr_array(self.projection(graph))[cancelled].toarray()
         if self.standardise:
-            standardise_columns(Y, ~graph.nodes.isin(graph.isolated))
+            standardise_columns(Y, graph.linked)
         from_features = self.feature_share > 0 and self.self_weight != 0
-        return self._result(graph, Y, decoder="cosine", isolated_have_vectors=from_features)
+        return self._result(graph, Y, decoder="cosine", from_features=from_features)
 
     def _weighted_sum(self, graph: Graph, terms: Iterable[Array | None]) -> Array:
         Y = aligned_zeros(graph.n_nodes, self._width(usual=256))

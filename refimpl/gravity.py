@@ -47,17 +47,18 @@ class Gravity(PairDecoder):
         left = torch.column_stack([a, a.new_ones(len(a)), a.square().sum(1) + self.epsilon])
         right = torch.column_stack([-2 * b, b.square().sum(1), b.new_ones(len(b))])
         squares = (left @ right.T).clamp_(min=self.epsilon)  # the clamp is against rounding
-        x = squares.log().mul_(-self.distance_weight).add_(targets[:, -1].contiguous())
+        x = squares.log()
+        torch.add(targets[:, -1].contiguous(), x, alpha=-self.distance_weight, out=x)
         loss, chances = softplus_and_slope(x)  # the chances are also d loss / d x
         d_mass, springs = chances.sum(0), chances.div_(squares)
-        d_sources = self._pull(sources, a, springs @ b, springs.sum(1))
-        d_targets = self._pull(targets, b, springs.T @ a, springs.sum(0))
+        d_sources = self._pull(sources, a, springs @ pad(b, (0, 1), value=1))
+        d_targets = self._pull(targets, b, (left[:, :-1].T @ springs).T)
         d_targets[:, -1] = d_mass
         return loss, d_sources, d_targets
 
-    def _pull(self, rows: Tensor, places: Tensor, others: Tensor, stiffness: Tensor) -> Tensor:
+    def _pull(self, rows: Tensor, places: Tensor, sums: Tensor) -> Tensor:
         """Return the gradient by rows of Z, given the springs' sums of the other ends, and of 1."""
-        pull = 2 * self.distance_weight * (others - stiffness[:, None] * places)
+        pull = 2 * self.distance_weight * (sums[:, :-1] - sums[:, -1:] * places)
         if self.normalise:  # only the part along the sphere counts, and less for a long row
             along = pull - (pull * places).sum(1, keepdim=True) * places
             pull = along / rows[:, :-1].norm(dim=1, keepdim=True).clamp(min=1e-12)

@@ -33,8 +33,9 @@ class Embedding(Scorer):
             over the two directions.
         extras: Named numbers, one for each node.
         isolated: The nodes that had no edge to another node. Where such a node's vector is
-            zero, every pair that includes it gets the lowest finite float32 as its score. A pair
-            of two isolated nodes always does.
+            zero, every pair that includes it gets the lowest finite float32 as its score. So does
+            a pair of two isolated nodes, unless their features gave them different vectors,
+            which `settings["from_features"]` records.
         losses: The loss as training went on, if there was any training.
         settings: The method's name and settings.
 
@@ -79,6 +80,13 @@ class Embedding(Scorer):
         """The number of columns."""
         return int(self.vectors.shape[1])
 
+    @cached_property
+    def linked(self) -> Array:
+        """A read-only mask of the rows that are not isolated."""
+        mask = ~self.nodes.isin(self.isolated)
+        mask.flags.writeable = False
+        return mask
+
     def __len__(self) -> int:
         return len(self.nodes)
 
@@ -109,7 +117,7 @@ class Embedding(Scorer):
         if self._blank[row]:
             raise ValueError(f"{name!r} has no edges, so nothing is known about what it is like")
         left, right = self._similarity_factors
-        others = np.flatnonzero(~self._is_isolated & (np.arange(len(self)) != row))
+        others = np.flatnonzero(self.linked & (np.arange(len(self)) != row))
         scores = (right @ left[row])[others]
         best = top_k(scores, k)
         return pd.Series(scores[best], index=self.nodes[others[best]], name="similarity")
@@ -142,7 +150,8 @@ class Embedding(Scorer):
         left, right = self.factors(self.decoder)
         scores = DECODERS[self.decoder].finish(left[rows] @ right.T, slice(None), self)
         scores[self._blank[rows]] = scores[:, self._blank] = LOWEST_SCORE
-        scores[np.ix_(self._is_isolated[rows], self._is_isolated)] = LOWEST_SCORE
+        for place in np.flatnonzero(~self.linked[rows]):
+            scores[place, self._twins == self._twins[rows[place]]] = LOWEST_SCORE
         return scores
 
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
@@ -151,8 +160,8 @@ class Embedding(Scorer):
         left, right = self.factors(self.decoder)
         scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
         scores = DECODERS[self.decoder].finish(scores, columns, self)
-        both_alone = self._is_isolated[rows] & self._is_isolated[columns]
-        return np.where(self._blank[rows] | self._blank[columns] | both_alone, LOWEST_SCORE, scores)
+        twins = ~self.linked[rows] & (self._twins[rows] == self._twins[columns])
+        return np.where(self._blank[rows] | self._blank[columns] | twins, LOWEST_SCORE, scores)
 
     def replace(self, **changes: Any) -> "Embedding":
         """Return an embedding with some of the constructor's arguments changed."""
@@ -202,10 +211,15 @@ class Embedding(Scorer):
         return self.factors(self.decoder if DECODERS[self.decoder].is_distance else "cosine")
 
     @cached_property
-    def _is_isolated(self) -> Array:
-        return self.nodes.isin(self.isolated)
+    def _twins(self) -> Array:
+        """Number the groups of isolated nodes that nothing tells apart. Linked nodes get -1."""
+        groups = np.where(self.linked, -1, 0)
+        if self.settings.get("from_features"):
+            alone = self.vectors[~self.linked]
+            groups[~self.linked] = np.unique(alone, axis=0, return_inverse=True)[1].ravel()
+        return groups
 
     @cached_property
     def _blank(self) -> Array:
         """Mark the isolated nodes for which the method defined no vector."""
-        return self._is_isolated & ~self.vectors.any(axis=1)
+        return ~self.linked & ~self.vectors.any(axis=1)

@@ -132,7 +132,17 @@ class Graph:
     @property
     def isolated(self) -> pd.Index:
         """The nodes with no edge to or from another node."""
-        return self._nodes[self._is_isolated]
+        return self._nodes[~self.linked]
+
+    @cached_property
+    def linked(self) -> Array:
+        """A read-only mask of the rows that are not isolated."""
+        loops, ends = self._matrix.diagonal() != 0, np.diff(self._matrix.indptr)
+        if self._directed:
+            ends = ends + np.bincount(self._matrix.indices, minlength=self.n_nodes) - loops
+        mask = ends > loops
+        mask.flags.writeable = False
+        return mask
 
     def rows(self, names: Names) -> Array:
         """Return the row of each name."""
@@ -192,13 +202,6 @@ class Graph:
 
     def __setstate__(self, arguments: dict[str, Any]) -> None:
         Graph.__init__(self, **arguments)  # a copy is read-only too
-
-    @cached_property
-    def _is_isolated(self) -> Array:
-        loop, leaving = self._matrix.diagonal() != 0, np.diff(self._matrix.indptr)
-        if not self._directed:
-            return leaving == loop
-        return leaving + np.bincount(self._matrix.indices, minlength=self.n_nodes) == 2 * loop
 
     def _arguments(self) -> dict[str, Any]:
         shape = {"adjacency": self._matrix, "nodes": self._nodes, "directed": self._directed}

@@ -91,18 +91,19 @@ class Method(ABC):
         *,
         context: Array | None = None,
         isolated_have_vectors: bool = False,
+        from_features: bool = False,
         **parts: Any,
     ) -> Embedding:
         """Zero and mark the isolated nodes, and record the settings."""
         isolated = graph.isolated
-        if len(isolated) and isolated_have_vectors:
+        if len(isolated) and (isolated_have_vectors or from_features):
             warn(f"nodes with no edge are placed without neighbours: {list_some(isolated)}")
         elif len(isolated):
             warn(f"nodes with no edge to another node get a zero vector: {list_some(isolated)}")
             for table in (vectors, context):
                 if table is not None:
                     table[graph.rows(isolated)] = 0
-        settings = self._settings(vectors)
+        settings = self._settings(vectors) | ({"from_features": True} if from_features else {})
         return Embedding(
             graph.nodes, vectors, context=context, isolated=isolated, settings=settings, **parts
         )

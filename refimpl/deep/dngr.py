@@ -82,7 +82,7 @@ class DNGR(RowAutoencoder):
         X = positive_pmi(
             random_surfing(undirected(graph, "DNGR").adjacency, self.steps, self.damping)
         )
-        connected, curves = np.flatnonzero(~graph.nodes.isin(graph.isolated)), []
+        connected, curves = np.flatnonzero(graph.linked), []
         H, rng = torch.from_numpy(X).to(self.device), np.random.default_rng(self.seed)
         for width in widths:
             H, losses = self._squeeze(H, width, connected, generator, rng)

@@ -87,7 +87,8 @@ class GAE(NeuralMethod):
         losses = train(model, lambda: model.loss(S, X), **self._schedule())
         with torch.no_grad():
             parts = self._parts(model(S, X).cpu().numpy())
-        return self._result(graph, losses=losses, isolated_have_vectors=True, **parts)
+        parts |= {"isolated_have_vectors": True, "from_features": X is not None}
+        return self._result(graph, losses=losses, **parts)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The graph convolutional network (Kipf and Welling, 2017), trained on the labels of some nodes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -30,6 +31,20 @@ def label_loss(logits: Tensor, truth: Tensor, *, several: bool) -> Tensor:
     return cross_entropy(logits, truth)
 
 
+@torch.no_grad()
+def fill_distant_inputs(W0: Tensor, first: Tensor, A: sp.csr_array, labelled: Array) -> None:
+    """Replace the rows of W0 that only the penalty has acted on, and shrunk to zero.
+
+    Two layers carry a label's gradient two steps. A node further away copies the row of the
+    nearest labelled node, and one with no path to a label gets its `first` row back.
+    """
+    steps, _, nearest = sp.csgraph.dijkstra(
+        A, indices=labelled, unweighted=True, min_only=True, return_predecessors=True
+    )
+    distant, cut_off = np.flatnonzero((steps > 2) & (nearest >= 0)), np.flatnonzero(nearest < 0)
+    W0[distant], W0[cut_off] = W0[nearest[distant]], first[cut_off]
+
+
 @dataclass(frozen=True, kw_only=True)
 class GCN(NeuralMethod):
     """Two graph convolutions, trained to predict the labels of the nodes that have one.
@@ -45,7 +60,7 @@ class GCN(NeuralMethod):
         dropout: The share of each layer's inputs that a step of training zeroes.
         weight_decay: The penalty on the first layer's weights.
         use_features: Start from the nodes' features if the graph has any. Otherwise each node has a
-            trained input of its own, which learns only within two steps of a label.
+            trained input of its own, or beyond two steps that of the nearest labelled node.
     """
 
     dropout: float = 0.5
@@ -77,22 +92,29 @@ class GCN(NeuralMethod):
         n_in = graph.n_nodes if X is None else X.shape[1]
         network = GCNEncoder(n_in, self._width(16), len(classes), generator, rate=self.dropout)
 
-        def loss_on(chosen: Array) -> Tensor:
-            logits = network(S, X).index_select(0, torch.tensor(rows[chosen], device=self.device))
-            truth = torch.tensor(held[chosen], dtype=torch.float32, device=self.device)
-            penalty = self.weight_decay / 2 * network.W0.square().sum()
-            return label_loss(logits, truth, several=several) + penalty
+        first = network.W0.detach().clone()
 
+        def loss_on(chosen: Array) -> Callable[[], Tensor]:
+            nodes = torch.tensor(rows[chosen], device=self.device)
+            truth = torch.tensor(held[chosen], dtype=torch.float32, device=self.device)
+            return lambda: (
+                label_loss(network(S, X).index_select(0, nodes), truth, several=several)
+                + self.weight_decay / 2 * network.W0.square().sum()
+            )
+
+        validation_loss = loss_on(checked)
         seen: list[float] = []
 
         def stalled() -> bool:
-            seen.append(loss_on(checked).item())
+            seen.append(validation_loss().item())
             return len(seen) > PATIENCE + 1 and seen[-1] > fmean(seen[-PATIENCE - 1 : -1])
 
         schedule = self._schedule()
         if checked.any():
             schedule["should_stop"] = stalled
-        losses = train(network, lambda: loss_on(~checked), **schedule)
+        losses = train(network, loss_on(~checked), **schedule)
+        if X is None:
+            fill_distant_inputs(network.W0, first, graph.adjacency, rows[~checked])
         return FittedGCN(
             self, network, classes, several, graph.nodes if X is None else None, scales, losses
         )
@@ -142,7 +164,7 @@ class FittedGCN:
         with torch.no_grad():
             vectors = (S @ self.network.hidden(S, X)).cpu().numpy()
         parts: dict[str, Any] = {"decoder": "cosine", "losses": self.losses}
-        return self.method._result(graph, vectors, isolated_have_vectors=X is not None, **parts)
+        return self.method._result(graph, vectors, from_features=X is not None, **parts)
 
     def _read(self, graph: GraphLike) -> tuple[Graph, SparseMatrix, Inputs]:
         graph, width = undirected(as_graph(graph), "GCN"), len(self.network.W0)

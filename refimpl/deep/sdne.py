@@ -71,7 +71,7 @@ class SDNE(RowAutoencoder):
         )  # the base rate
         encoder = nn.Sequential(layers[0], nn.Tanh(), layers[1], nn.Tanh())
         decoder = nn.Sequential(layers[2], nn.Tanh(), layers[3], nn.Sigmoid())
-        connected = np.flatnonzero(~graph.nodes.isin(graph.isolated))
+        connected = np.flatnonzero(graph.linked)
 
         def loss(batch: Array) -> Tensor:
             rows = A[batch]

@@ -27,7 +27,7 @@ def project(embedding: Embedding, method: str = "pca", *, seed: int = 0) -> pd.D
     "tsne" keeps each node's nearest neighbours near, and little else.
     """
     check_choice("method", method, ("pca", "tsne"))
-    shown = ~embedding.nodes.isin(embedding.isolated)
+    shown = embedding.linked
     if shown.sum() < 2:
         raise ValueError("a picture needs at least two nodes that are not isolated")
     if method == "tsne":

@@ -17,7 +17,7 @@ def clusters(embedding: Embedding, k: int, *, seed: int = 0) -> pd.Series:
 
     Nodes are compared as `most_similar` compares them. An isolated node is in group -1.
     """
-    grouped = ~embedding.nodes.isin(embedding.isolated)
+    grouped = embedding.linked
     check_integer("k", k, low=1, high=int(grouped.sum()))
     check_seed(seed)
     groups = np.full(len(embedding), -1)

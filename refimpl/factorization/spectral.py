@@ -37,7 +37,7 @@ class LaplacianMethod(Method):
 
     def _embed(self, graph: Graph) -> Embedding:
         graph = undirected(graph, type(self).__name__)
-        linked = np.flatnonzero(~graph.nodes.isin(graph.isolated))
+        linked = np.flatnonzero(graph.linked)
         A = graph.adjacency if len(linked) == graph.n_nodes else graph.adjacency[linked][:, linked]
         require_moderate_weights(A)
         dim = self._width(usual=min(32, len(linked) // 2), most=len(linked) - 1)

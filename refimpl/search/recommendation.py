@@ -49,7 +49,7 @@ def recommend(
     own = scorer.nodes.get_indexer(graph.nodes)  # each node's row in the scorer, or -1
     if (own < 0).all():
         scorer.rows(graph.nodes[:1])  # raises, and suggests a name
-    connected = ~graph.nodes.isin(graph.isolated)
+    connected = graph.linked
     warm = (own >= 0) & (connected if space is None else ~space.blank[own])
     findable = warm if space is None else warm & space.findable[own]
     asked = rows_for(graph.nodes, names, np.ones(graph.n_nodes, bool))

@@ -37,7 +37,7 @@ class Space:
         self.metric = embedding.decoder if metric == "decoder" else metric or usual
         self.nodes, self.is_distance = embedding.nodes, DECODERS[self.metric].is_distance
         self.left, self.right = embedding.factors(self.metric)
-        isolated, zero = self.nodes.isin(embedding.isolated), ~embedding.vectors.any(axis=1)
+        isolated, zero = ~embedding.linked, ~embedding.vectors.any(axis=1)
         self.blank: Array = np.asarray(zero & isolated if self.is_distance else zero)
         self.findable: Array = ~self.blank & ~isolated
         self._embedding = embedding

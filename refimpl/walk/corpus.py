@@ -34,7 +34,7 @@ class WalkCorpus:
         self.p, self.q, self.seed = p, q, seed
         adjacency = graph.adjacency
         self._roads = lay_roads(adjacency, directed=graph.directed, q=q)
-        self._origins = np.flatnonzero(~graph.nodes.isin(graph.isolated))
+        self._origins = np.flatnonzero(graph.linked)
         self._dead_end = np.diff(adjacency.indptr) == (adjacency.diagonal() != 0)
         self._roads_back = None
         if self._dead_end[self._origins].any():

@@ -100,7 +100,7 @@ class Walklets(WalkLearner):
             )
             curves.append(losses)
             vectors[~pairs.paired[:-1], columns] = context[~pairs.paired[:-1], columns] = 0
-        unseen = graph.nodes[~vectors.any(axis=1) & ~graph.nodes.isin(graph.isolated)]
+        unseen = graph.nodes[~vectors.any(axis=1) & graph.linked]
         if len(unseen):
             raise ValueError(
                 f"the walks through {list_some(unseen)} end too soon for the scales {self.scales}; "

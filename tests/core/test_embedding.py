@@ -92,3 +92,13 @@ def test_a_lossy_export_is_refused_before_writing(names, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         Embedding(names, [[1], [2]]).to_word2vec(tmp_path / "out.txt")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("from_features", [False, True])
+def test_two_isolated_nodes_are_scored_only_if_their_features_differ(from_features):
+    vectors, settings = [[1, 0], [1, 0], [2, 1], [3, 0]], {"from_features": from_features}
+    embedding = Embedding("abcd", vectors, isolated=list("abc"), settings=settings)
+    lowest = np.finfo(np.float32).min
+    expected = [lowest, 2 if from_features else lowest, 3]
+    assert embedding.score("a", list("bcd")).tolist() == expected
+    assert embedding.score_rows(np.array([0]))[0, 1:].tolist() == expected

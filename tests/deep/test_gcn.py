@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from refimpl import datasets, evaluation
+from refimpl import Graph, datasets, evaluation
 from refimpl.deep import GCN
 
 pytestmark = pytest.mark.filterwarnings("ignore::refimpl.GraphWarning")
@@ -88,3 +88,12 @@ def test_features_that_are_quantities_keep_their_meaning_in_any_unit():
     ]
     np.testing.assert_allclose(*found, atol=1e-3)
     assert (found[0].idxmax(axis=1) == graph.labels).mean() > 0.9
+
+
+def test_without_features_nodes_far_from_every_label_still_get_vectors():
+    path = Graph.from_edges([*range(39), 50, 51], [*range(1, 40), 51, 52])
+    graph = path.replace(labels={0: "left", 39: "right"})
+    fitted = GCN().fit(graph)
+    lengths = np.linalg.norm(fitted.embed(graph).vectors, axis=1)
+    assert lengths.min() > 0.02 * lengths.max()
+    assert fitted.predict(graph)[[8, 15, 24, 31]].tolist() == ["left", "left", "right", "right"]
