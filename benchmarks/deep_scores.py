@@ -1,14 +1,18 @@
 """The published scores of the GCN and of the graph autoencoders."""
 
 import warnings
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from benchmarks.pages import Table
-from refimpl import Graph, GraphWarning, datasets, evaluation, features
+from refimpl import Embedding, Graph, GraphWarning, datasets, evaluation, features
 from refimpl.deep import GAE, GCN, SDNE, VGAE, SourceTargetAE, SourceTargetVAE
 from refimpl.evaluation.links import Learner
+from refimpl.evaluation.ranking import row_precisions
 from refimpl.factorization import HOPE, AdjacencySVD
 from refimpl.gravity import GravityAE, GravityVAE
 from refimpl.walk import Node2Vec
@@ -80,18 +84,27 @@ def autoencoders() -> Table:
 def sdne() -> Table:
     """Rebuild ca-GrQc from its codes, as Wang et al. (2016) did."""
     warnings.simplefilter("ignore", GraphWarning)
-    graph, method = datasets.load("ca_grqc"), SDNE(dim=100, hidden=500, epochs=15)
+    graph = datasets.load("ca_grqc")
+    loss: dict[str, Any] = {"edge_weight": 10, "first_order": 0.05, "weight_decay": 0.1}
+    method = SDNE(dim=100, hidden=500, epochs=40, batch_size=256, learning_rate=0.001, **loss)
     runs = {
-        "SDNE": [method.replace(seed=seed).embed(graph) for seed in range(RUNS)],
+        "SDNE": (method.replace(seed=seed).embed(graph) for seed in range(RUNS)),
         "SVD of A": [AdjacencySVD(dim=100).embed(graph)],
     }
-    maps = {
-        name: pd.DataFrame(
-            evaluation.reconstruction(embedding, graph)[["map"]] for embedding in found
-        )
-        for name, found in runs.items()
+    maps = {name: pd.DataFrame(_maps(e, graph) for e in found) for name, found in runs.items()}
+    table = evaluation.summarise(maps).rename_axis("Method").reset_index()
+    return [{"Method": "The paper", "Dot product, with itself": "0.836"}, *table.to_dict("records")]
+
+
+def _maps(embedding: Embedding, graph: Graph) -> dict[str, float]:
+    by_dot = embedding if embedding.context is not None else embedding.replace(decoder="dot")
+    rows = np.flatnonzero(graph.linked)
+    with_itself = (graph.adjacency + sp.eye_array(graph.n_nodes)).tocsr()[rows]
+    return {
+        "Dot product, with itself": fmean(row_precisions(by_dot.score_rows(rows), with_itself)),
+        "Dot product": evaluation.reconstruction(by_dot, graph, ks=())["map"],
+        "Own decoder": evaluation.reconstruction(embedding, graph, ks=())["map"],
     }
-    return [{"Paper": "0.836", **evaluation.summarise(maps)["map"].to_dict()}]
 
 
 def directed(name: str) -> Table:

@@ -3,7 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import deep_scores, factorization_scores, feature_scores, multiscale_scores
+from benchmarks import (
+    comparison,
+    deep_scores,
+    factorization_scores,
+    feature_scores,
+    multiscale_scores,
+)
 from benchmarks.pages import DOCS, Table, run_rows
 from benchmarks.scores import micro_macro, paper_f1
 from benchmarks.timing import take_turns
@@ -99,6 +105,7 @@ ROWS: dict[str, Callable[[], Table]] = {
     "whole-graphs": feature_scores.whole_graphs,
     "survey-block-model": factorization_scores.block_model,
     "survey-ca-grqc": factorization_scores.ca_grqc,
+    "comparison": comparison.everything,
 }
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """Reference implementations for the book Graph Embeddings, Derived."""
 
-from refimpl import datasets
-from refimpl.core import Embedding, Graph, GraphWarning, Method, as_graph
-from refimpl.files import read_graph
-from refimpl.numerics import threads
+from typing import TYPE_CHECKING
+
+from refimpl.lazy import on_demand
 
 __all__ = [
     "Embedding",
@@ -12,6 +11,27 @@ __all__ = [
     "Method",
     "as_graph",
     "datasets",
+    "read_edges",
+    "read_features",
     "read_graph",
+    "read_labels",
     "threads",
 ]
+
+if TYPE_CHECKING:
+    from refimpl import datasets
+    from refimpl.core import Embedding, Graph, GraphWarning, Method, as_graph
+    from refimpl.files import read_edges, read_features, read_graph, read_labels
+    from refimpl.numerics import threads
+else:  # pandas and Numba take most of a second to load, and `refimpl --help` needs neither
+    __getattr__ = on_demand(
+        __name__,
+        **dict.fromkeys(["Embedding", "Graph", "GraphWarning", "Method", "as_graph"], "core"),
+        **dict.fromkeys(["read_edges", "read_features", "read_graph", "read_labels"], "files"),
+        datasets="datasets",
+        threads="numerics",
+    )
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -74,9 +74,15 @@ def get(name: str) -> type[Method]:
     >>> get("node2vec")(dim=8).dim
     8
     """
-    if name.lower() not in METHODS:
+    return find(name).load()
+
+
+def find(name: str) -> Entry:
+    """Return the entry with this name, in any letter case."""
+    key = name.lower().replace("-", "_")
+    if key not in METHODS:
         raise ValueError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
-    return METHODS[name.lower()].load()
+    return METHODS[key]
 
 
 def entry_of(method: object) -> Entry | None:

@@ -1,6 +1,7 @@
 """Accept a graph in any of the forms that people already have."""
 
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -21,6 +22,7 @@ GraphLike: TypeAlias = Union[Graph, "nx.Graph", pd.DataFrame, Array, sp.sparray,
 SOURCE_NAMES = frozenset({"source", "src", "from"})
 TARGET_NAMES = frozenset({"target", "dst", "dest", "destination", "to"})
 WEIGHT_NAMES = frozenset({"weight", "weights"})
+_TIME_NAME = re.compile(r"(.*[ _])?(timestamp|date|datetime|year|ts)|time|day|when|.*ed[ _](at|on)")
 
 
 def as_graph(graph: GraphLike, *, directed: bool | None = None) -> Graph:
@@ -56,12 +58,14 @@ def find_column(columns: list[Any], names: frozenset[str]) -> int | None:
     return next((i for i, name in enumerate(columns) if str(name).strip().lower() in names), None)
 
 
-def end_columns(columns: list[Any], source: int | None, target: int | None) -> tuple[int, int]:
-    """Fill in the positions of an edge table's two ends: by their names, or else from the left."""
-    if source is None and (named := find_column(columns, SOURCE_NAMES)) != target:
-        source = named
-    if target is None and (named := find_column(columns, TARGET_NAMES)) != source:
-        target = named
+def names_a_time(heading: Any) -> bool:
+    """Say whether a column's heading means when something happened, which is never a weight."""
+    return _TIME_NAME.fullmatch(str(heading).strip().lower()) is not None
+
+
+def edge_columns(columns: list[Any]) -> tuple[int, int]:
+    """Find an edge table's two ends: by their names, or else from the left."""
+    source, target = find_column(columns, SOURCE_NAMES), find_column(columns, TARGET_NAMES)
     taken = source, target, find_column(columns, WEIGHT_NAMES)
     free = (position for position in range(len(columns)) if position not in taken)
     try:
@@ -80,12 +84,12 @@ def _from_frame(frame: pd.DataFrame, directed: bool | None) -> Graph:
             "pass frame.to_numpy(), or name its columns source and target"
         )
     columns = frame.columns.tolist()
-    source, target = end_columns(columns, None, None)
+    source, target = edge_columns(columns)
     weight = find_column(columns, WEIGHT_NAMES)
     numeric = [
         columns[i]
         for i, dtype in enumerate(frame.dtypes)
-        if i not in (source, target) and dtype.kind in "iuf"
+        if i not in (source, target) and dtype.kind in "iuf" and not names_a_time(columns[i])
     ]
     if weight is None and numeric:
         raise ValueError(

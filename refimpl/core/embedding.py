@@ -11,6 +11,7 @@ from refimpl.core import export, storage
 from refimpl.core.blocks import column_blocks
 from refimpl.core.decoders import DECODERS
 from refimpl.core.names import Names, is_one_name, list_some, rows_of, unique_index
+from refimpl.core.newcomers import neighbour_shares
 from refimpl.core.scorer import Scorer, top_k
 from refimpl.core.storage import PathLike
 from refimpl.numerics.arrays import Array
@@ -166,6 +167,28 @@ class Embedding(Scorer):
     def replace(self, **changes: Any) -> "Embedding":
         """Return an embedding with some of the constructor's arguments changed."""
         return Embedding(**{**self._arguments(), **changes})
+
+    def with_averages(self, new: Mapping[Hashable, Any]) -> "Embedding":
+        """Return an embedding with new nodes added, each at the mean of its known neighbours.
+
+        This is an approximation: nothing is trained, and the other vectors do not move. `new` maps
+        each new name to a list of its neighbours, or to a mapping from them to weights.
+
+        >>> fruit = Embedding(["fig", "plum"], [[4, 0], [0, 4]])
+        >>> fruit.with_averages({"lime": {"fig": 3, "plum": 1}})["lime"].tolist()
+        [3.0, 1.0]
+        """
+        shares = neighbour_shares(self.nodes, ~self._blank, new)
+
+        def longer(table: Array) -> Array:
+            return np.concatenate([table, shares @ table])
+
+        return self.replace(
+            nodes=[*self.nodes, *new],
+            vectors=longer(self.vectors),
+            context=None if self.context is None else longer(self.context),
+            extras={name: longer(values) for name, values in self.extras.items()},
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table indexed by name: the columns x0, x1, ... and then the extras."""

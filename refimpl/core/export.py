@@ -31,6 +31,14 @@ def write_csv(path: PathLike, table: pd.DataFrame) -> None:
         safe.to_csv(file, encoding="utf-8" if "".join(names).isascii() else "utf-8-sig")
 
 
+def write_rows(path: PathLike, table: pd.DataFrame) -> None:
+    """Write a table without its index. Any of its cells may hold text."""
+    safe = table.map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
+    text = safe.to_csv(index=False)
+    with replacing(path) as file:
+        file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
 def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
     """Write a line with the shape, then a line for each node: its name and its numbers."""
     names = pd.Index([str(name) for name in nodes])

@@ -38,7 +38,9 @@ def panels(
 ) -> list[Axes]:
     """Start a figure with one titled panel for each title, in rows of equal length."""
     shape = rows, len(titles) // rows
-    _, grid = plt.subplots(*shape, figsize=(width, height), squeeze=False, **settings)
+    _, grid = plt.subplots(
+        *shape, figsize=(width, height), squeeze=False, layout="constrained", **settings
+    )
     for ax, title in zip(grid.flat, titles, strict=True):
         ax.set_title(title)
     return list(grid.flat)

@@ -54,22 +54,41 @@ def classification(
     check_seed(seed)
     graph = as_graph(graph)
     nodes, _, truth = label_matrix(graph)
-    n_train = round(train * len(nodes))
-    if not 0 < n_train < len(nodes):
-        raise ValueError(f"train={train} of {len(nodes)} labelled nodes leaves one part empty")
+    splits = [
+        split_nodes(len(nodes), train, split_seed) for split_seed in range(seed, seed + repeats)
+    ]
     shared = None if may_read_labels(method) else embed_showing(method, graph, None)
     results = []
     with progress_bar(repeats, "classifying") as bar:
-        for split_seed in range(seed, seed + repeats):
-            known, hidden = np.split(
-                np.random.default_rng(split_seed).permutation(len(nodes)), [n_train]
-            )
-            vectors = (shared or embed_showing(method, graph, nodes[known]))[nodes].astype(float)
-            vectors = _rescaled(vectors, vectors[known]) if rescale else vectors
-            scores = label_scores(vectors[known], truth[known], vectors[hidden], C)
-            results.append(_judge(scores, truth[known], truth[hidden], oracle))
+        for known, hidden in splits:
+            vectors = (shared or embed_showing(method, graph, nodes[known]))[nodes]
+            results.append(score_labels(vectors, truth, known, hidden, C, rescale, oracle))
             bar.update()
     return pd.DataFrame(results).rename_axis("split")
+
+
+def split_nodes(count: int, train: float, seed: int) -> list[Array]:
+    """Deal the numbers below `count` into those to train on and those to hide."""
+    n_train = round(train * count)
+    if not 0 < n_train < count:
+        raise ValueError(f"train={train} of {count} labelled nodes leaves one part empty")
+    return np.split(np.random.default_rng(seed).permutation(count), [n_train])
+
+
+def score_labels(
+    vectors: Array,
+    truth: Array,
+    known: Array,
+    hidden: Array,
+    C: float = 1.0,
+    rescale: bool = True,
+    oracle: bool = False,
+) -> dict[str, float]:
+    """Train on the rows `known` of the vectors and the label matrix, and test on `hidden`."""
+    vectors = vectors.astype(float)
+    vectors = _rescaled(vectors, vectors[known]) if rescale else vectors
+    scores = label_scores(vectors[known], truth[known], vectors[hidden], C)
+    return _judge(scores, truth[known], truth[hidden], oracle)
 
 
 def label_scores(vectors: Array, labels: Array, queries: Array, C: float) -> Array:

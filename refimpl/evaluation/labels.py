@@ -1,5 +1,7 @@
 """Vectors that have not seen the labels on which they will be tested."""
 
+from typing import Any
+
 import pandas as pd
 
 from refimpl import methods
@@ -9,14 +11,14 @@ from refimpl.core import Embedding, Graph, Method
 def may_read_labels(method: Method | Embedding) -> bool:
     """Say whether a method is supervised. One from outside the package is assumed to be."""
     entry = methods.entry_of(method)
-    return isinstance(method, Method) and (entry is None or entry.supervised)
+    return not isinstance(method, Embedding) and (entry is None or entry.supervised)
 
 
-def embed_showing(method: Method | Embedding, graph: Graph, shown: pd.Index | None) -> Embedding:
+def embed_showing(method: Any, graph: Graph, shown: pd.Index | None) -> Embedding:
     """Embed a graph on which only the nodes `shown` keep their labels."""
     if isinstance(method, Embedding):
         return method
-    if not isinstance(method, Method):
+    if not isinstance(method, Method) and (isinstance(method, type) or not callable(method)):
         raise TypeError(f"expected an Embedding or a method such as Node2Vec(), not {method!r}")
     labels = None if shown is None or graph.labels is None else graph.labels.iloc[graph.rows(shown)]
-    return method.embed(graph.replace(labels=labels))
+    return (method.embed if isinstance(method, Method) else method)(graph.replace(labels=labels))

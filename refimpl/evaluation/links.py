@@ -64,8 +64,8 @@ def link_prediction(
     return pd.DataFrame(results).rename_axis("split")
 
 
-def learn(method: Any, train: Graph) -> Any:
-    """Return what a method, or a function of a graph, makes of a training graph."""
+def check_learner(method: Any) -> None:
+    """Require a method, or a function of a graph."""
     if isinstance(method, Scorer):
         raise TypeError(
             "this needs a method, such as Node2Vec(), and not its result, which has seen the edges "
@@ -73,6 +73,13 @@ def learn(method: Any, train: Graph) -> Any:
         )
     if isinstance(method, type) and issubclass(method, Method):
         raise TypeError(f"pass a method with its settings: {method.__name__}(), with brackets")
+    if not (isinstance(method, Method) or callable(method)):
+        raise TypeError(f"expected a method such as Node2Vec(), not {method!r}")
+
+
+def learn(method: Any, train: Graph) -> Any:
+    """Return what a method, or a function of a graph, makes of a training graph."""
+    check_learner(method)
     with warnings.catch_warnings():  # hiding edges is bound to strand some nodes
         warnings.filterwarnings("ignore", "nodes with no edge", GraphWarning)
         return method.embed(train) if isinstance(method, Method) else method(train)

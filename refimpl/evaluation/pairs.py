@@ -1,24 +1,11 @@
 """The pairs of nodes that could be edges, and how to draw from those that are not."""
 
 import numpy as np
-import pandas as pd
 
 from refimpl.core import Graph
+from refimpl.core.sides import sending, side_numbers
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.sparse import entry_rows, marks
-
-
-def side_numbers(graph: Graph) -> Array | None:
-    """Return 0 for the nodes on the first node's side and 1 for the others, if there are sides."""
-    return None if graph.sides is None else pd.factorize(graph.sides)[0]
-
-
-def sending(graph: Graph) -> Array:
-    """Mark the nodes that an edge could leave: all, unless arcs leave only one of two sides."""
-    side = side_numbers(graph)
-    if side is None:
-        return np.ones(graph.n_nodes, bool)
-    return np.isin(side, side[np.diff(graph.adjacency.indptr) > 0])
 
 
 def edge_pairs(graph: Graph) -> Array:

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph, GraphLike, Scorer, as_graph
 from refimpl.core.scorer import row_blocks
-from refimpl.evaluation.pairs import sending, side_numbers
+from refimpl.core.sides import sending, side_numbers
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer
 from refimpl.numerics.progress import progress_bar

@@ -23,18 +23,21 @@ class EdgeSplit:
             non-edges of the whole graph.
         validation: Another such table, for choosing settings. It shares no pair with `test`.
         dropped: Edges that are in none of these, as in the task "biased". Rankings skip them.
+        unseen: In a split by time, the number of later edges that are left out because they have a
+            node that `train` lacks.
     """
 
     train: Graph
     test: pd.DataFrame
     validation: pd.DataFrame
     dropped: pd.DataFrame | None = None
+    unseen: int = 0
 
     def __repr__(self) -> str:
         test, validation = self.test.is_edge.sum(), self.validation.is_edge.sum()
         return (
             f"EdgeSplit({self.train.n_edges:,} edges to train on, {validation:,} to validate, "
-            f"{test:,} to test)"
+            f"{test:,} to test{f', {self.unseen:,} with unseen nodes' if self.unseen else ''})"
         )
 
 
@@ -115,7 +118,7 @@ def _directed_split(
             raise ValueError(f"cannot hide {n_hidden:,} of {len(one_way):,} one-way arcs")
         hidden = one_way[:n_hidden]
         split = _assemble(graph, np.vstack([hidden, two_way]), hidden, hidden[:, ::-1], n_test, rng)
-        return replace(split, dropped=_table(graph, two_way, two_way[:0], rng))
+        return replace(split, dropped=pair_table(graph, two_way, two_way[:0], rng))
     hidden = rng.permuted(two_way[two_way[:, 0] < two_way[:, 1]], axis=1)
     n_test = len(hidden) - math.ceil(len(hidden) * validation / (test + validation))
     if n_test == 0 or len(hidden) > len(one_way):
@@ -137,8 +140,8 @@ def _assemble(
     cut = n_test * len(non_edges) // len(hidden)
     return EdgeSplit(
         train=without_edges(graph, removed),
-        test=_table(graph, hidden[:n_test], non_edges[:cut], rng),
-        validation=_table(graph, hidden[n_test:], non_edges[cut:], rng),
+        test=pair_table(graph, hidden[:n_test], non_edges[:cut], rng),
+        validation=pair_table(graph, hidden[n_test:], non_edges[cut:], rng),
     )
 
 
@@ -151,7 +154,10 @@ def _outside_a_forest(edges: Array, n_nodes: int) -> Array:
     return np.delete(edges, sp.csgraph.minimum_spanning_tree(position).data.astype(int) - 1, axis=0)
 
 
-def _table(graph: Graph, edges: Array, non_edges: Array, rng: np.random.Generator) -> pd.DataFrame:
+def pair_table(
+    graph: Graph, edges: Array, non_edges: Array, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Name the (row, column) pairs, in the columns source, target and is_edge."""
     pairs = np.concatenate([edges, non_edges])
     if not graph.directed and graph.sides is None:  # or the order of the nodes could matter
         pairs = rng.permuted(pairs, axis=1)

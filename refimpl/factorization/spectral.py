@@ -17,7 +17,8 @@ from refimpl.numerics.checks import check_number
 class LaplacianMethod(Method):
     """A method that places linked nodes close together. The decoder is the distance.
 
-    The usual width is 32, or half the number of nodes. Direction is dropped, with a warning.
+    The usual width is 32, or a tenth of the number of nodes: every column counts alike in a
+    distance, and the later ones hold little but noise. Direction is dropped, with a warning.
 
     Args:
         regularisation: Left alone, each component would shrink to a point and use up a column. So
@@ -40,7 +41,7 @@ class LaplacianMethod(Method):
         linked = np.flatnonzero(graph.linked)
         A = graph.adjacency if len(linked) == graph.n_nodes else graph.adjacency[linked][:, linked]
         require_moderate_weights(A)
-        dim = self._width(usual=min(32, len(linked) // 2), most=len(linked) - 1)
+        dim = self._width(usual=min(32, max(2, len(linked) // 10)), most=len(linked) - 1)
         L = Laplacian(A, self.regularisation)
         vectors = np.zeros((graph.n_nodes, dim))
         vectors[linked], losses = self._place(L, dim)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from refimpl.core.lazy import on_demand
 from refimpl.features.betweenness import betweenness_centrality
 from refimpl.features.centrality import degree, eigenvector_centrality, pagerank
 from refimpl.features.closeness import closeness_centrality
@@ -19,6 +18,7 @@ from refimpl.features.links import (
 )
 from refimpl.features.structural import HandMadeFeatures
 from refimpl.features.triangles import clustering_coefficient
+from refimpl.lazy import on_demand
 
 if TYPE_CHECKING:
     from refimpl.features.graphlet_kernel import GraphletKernel

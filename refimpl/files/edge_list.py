@@ -1,221 +1,171 @@
-"""Read an edge list. Where a file could mean two things, say which setting decides."""
+"""Read a graph from a file. Where the file could mean two things, say which setting decides."""
 
-import re
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from refimpl.core import Graph
-from refimpl.core.adjacency import HEAVIEST_WEIGHT
-from refimpl.core.convert import WEIGHT_NAMES, end_columns, find_column
 from refimpl.core.storage import PathLike
-from refimpl.files.table import read_table, read_text
+from refimpl.files import formats
+from refimpl.files.columns import Column, find_ends, find_weights, position
+from refimpl.files.edges import EdgeList
+from refimpl.files.headers import ITEMS, USERS, names_a, split_header
+from refimpl.files.numbers import read_times
+from refimpl.files.splitting import Layout, read_table
+from refimpl.files.table import Table
+from refimpl.files.text import kind_of, reading
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice
 
-Column = str | int
-_HEADING = re.compile(
-    r"(source|src|from|target|dst|dest|destination|to|node|vertex|id|user|item)"
-    r"[ _]?(node)?[ _]?(id|name)?[ _]?[12ab]?",
-    re.IGNORECASE,
-)
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+Sides = tuple[str, str] | bool | None
 
 
-def read_graph(
-    path: PathLike,
-    *,
-    directed: bool = False,
-    header: bool | None = None,
-    source: Column | None = None,
-    target: Column | None = None,
-    weight: Column | bool | None = None,
-    count_repeats: bool = False,
-    separator: str | None = None,
-    comment: str | None = None,
-    encoding: str = "utf-8",
-) -> Graph:
-    """Read a text file with one edge on each line. Node names stay text.
+def read_graph(path: PathLike, **settings: Any) -> Graph:
+    """Read a graph from a table of edges, or from GML, GraphML or Matrix Market. Names stay text.
+
+    Most files need no setting. Where one is needed, the error names it.
 
     Args:
-        path: A CSV, TSV or space-separated file, gzipped if its name ends in `.gz`.
-        directed: Whether each line is an arc from its first node to its second.
-        header: Whether the first row names the columns. By default it is worked out.
+        path: Text with an edge on each line, or a file that ends in `.xlsx`, `.gml`, `.graphml` or
+            `.mtx`. Any may be gzipped, and then ends in `.gz`.
+
+    Keyword Args:
+        directed: Whether each row is an arc from its first node to its second. By default a table
+            is undirected, and the other formats say for themselves.
         source: The column of first nodes, by name or by position from 0. By default the one
             named source or from, or else the first.
         target: Likewise for second nodes.
         weight: The column of weights, or `False` to ignore them. By default the one named
             weight, or the third of three columns in a file without a header.
-        count_repeats: Without weights, weigh each edge by the number of lines that list it.
-        separator: One character; " " means any run of spaces and tabs. By default it is
-            worked out.
+        count_repeats: Without weights, weigh each edge by the number of rows that list it.
+        sides: Two words, such as `("user", "film")`, if the two columns list different kinds of
+            things. Nodes are then named like `user:1` and `film:1`. `True` takes the headings.
+        header: Whether the first row below any title names the columns.
+        skip: The number of lines to pass over at the top.
+        separator: One character; " " means any run of spaces and tabs.
+        decimal: The decimal mark, "." or ",".
         comment: Skip lines that start with this; "" skips none. By default, lines that start
             with # or % and a space.
-        encoding: The file's text encoding.
+        encoding: The encoding of text that is not in Unicode.
+        sheet: The sheet's name, if a workbook has several.
     """
-    check_choice("header", header, (None, True, False))
-    if separator is not None and len(separator) != 1:
-        raise ValueError(f"separator must be one character, not {separator!r}")
+    edges = read_edges(path, **settings)
+    with reading(path):
+        return edges.graph()
+
+
+def read_edges(
+    path: PathLike,
+    *,
+    directed: bool | None = None,
+    source: Column | None = None,
+    target: Column | None = None,
+    weight: Column | bool | None = None,
+    count_repeats: bool = False,
+    sides: Sides = None,
+    time: Column | None = None,
+    time_format: str | None = None,
+    **layout: Any,
+) -> EdgeList:
+    """Read a file's rows without merging them. The settings are those of `read_graph`, and:
+
+    Args:
+        time: A column of numbers or dates, for `evaluation.split_by_time`.
+        time_format: How the dates are written, such as "%d/%m/%Y", if not as 2024-01-31.
+    """
+    written, kind = layout_of(layout), kind_of(path)
+    check_choice("directed", directed, (None, True, False))
     if weight is True:
         raise ValueError("weight must be a column's name or position, or False")
-    try:
-        table = _below_titles(read_table(read_text(path, encoding), separator, comment))
-        if header is None:
-            header = _starts_with_header(table, [source, target, weight])
-        names = [name.lstrip("#%") for name in table.iloc[0]] if header else []
-        table = table.iloc[int(header) :]
-        if table.empty:
-            raise ValueError("it holds no edges")
-        columns = names or list(range(table.shape[1]))
-        ends = end_columns(columns, _position(source, columns), _position(target, columns))
-        _check_ends(table, ends, comment)
-        weights = _find_weights(table, columns, ends, weight)
-        sources, targets = (table.iloc[:, end] for end in ends)
-        return Graph.from_edges(
-            sources, targets, weights, directed=directed, count_repeats=count_repeats
-        )
-    except ValueError as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+    if not isinstance(sides, bool | None) and (
+        not isinstance(sides, tuple | list) or len(sides) != 2 or sides[0] == sides[1]
+    ):
+        raise ValueError(f"sides must be two different words, True or False, not {sides!r}")
+    with reading(path):
+        if kind in formats.NETWORKS + formats.MATRICES and (source, target, time) != (None,) * 3:
+            raise ValueError("source, target and time are for tables only")
+        if kind in formats.MATRICES:
+            two = ("row", "column") if sides is True else sides or None
+            edges = formats.matrix_edges(path, weight is not False, two)
+        elif kind in formats.NETWORKS:
+            if sides:
+                raise ValueError("sides is for tables and matrices only")
+            edges = formats.network_edges(formats.read_network(path, written.encoding), weight)
+        else:
+            chosen = [source, target, None if weight is False else weight, time]
+            edges = _table_edges(path, written, chosen, weight is not False, sides, time_format)
+    if directed and kind in formats.NETWORKS and not edges.directed:
+        raise ValueError(f"{path} says that its graph is undirected; leave directed unset")
+    directed = edges.directed if directed is None else directed
+    return replace(edges, directed=directed, count_repeats=count_repeats)
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def layout_of(settings: dict[str, Any]) -> Layout:
+    """Check the settings that all readers share."""
+    for unknown in sorted(set(settings) - {field.name for field in fields(Layout)}):
+        raise TypeError(f"there is no setting {unknown!r}; help(refimpl.read_graph) lists them")
+    return Layout(**settings)
 
 
-def _is_heading(row: list[str]) -> bool:
-    return sum(bool(_HEADING.fullmatch(cell.lstrip("#%"))) for cell in row) >= 2
-
-
-def _below_titles(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop the title lines above a header."""
-    top = table.head(20).to_numpy().tolist()
-    for position, row in enumerate(top):
-        above = [cell for title in top[:position] for cell in title if cell]
-        if position and _is_heading(row) and not table.iloc[position:].isin(above).any(axis=None):
-            below = table.iloc[position:]
-            if not below.iloc[1:].isin([cell for cell in row if cell]).any(axis=None):
-                return below.loc[:, (below != "").any()]
-    if table.empty or table.shape[1] < 2:
-        raise ValueError("no line holds two names; is the separator right?")
-    return table
-
-
-def _starts_with_header(table: pd.DataFrame, chosen: list[Column | None]) -> bool:
-    first, rest = table.iloc[0].tolist(), table.iloc[1:]
-    if any(isinstance(column, str) for column in chosen):
-        return True
-    _require_two_cells(table.index[0], first)
-    if first[0] == "" and len(first) == len(table) and first[1:] == rest.iloc[:, 0].tolist():
-        raise ValueError("it looks like a matrix; use as_graph(pandas.read_csv(path, index_col=0))")
-    recurs = any((rest.iloc[:, :2].to_numpy() == cell).any() for cell in first[:2] if cell)
-    if _is_heading(first) and not recurs:
-        return True
-    if rest.empty or any(map(_is_number, first)):
-        return False
-    for position, cell in enumerate(first):  # a word above a column of weights
-        below = [value for value in rest.iloc[:1000, position] if value]
-        if position >= 2 and cell and below and all(map(_is_number, below)) and not recurs:
-            return True
-    if recurs and not _is_heading(first):
-        return False
-    if not recurs and all(map(_is_number, rest.iloc[:1000, :2].to_numpy().ravel())):
-        return True
-    raise ValueError(
-        f"line {table.index[0]} ({', '.join(first)}) could be a header or an edge; "
-        "set header=True or header=False"
+def _table_edges(
+    path: PathLike,
+    layout: Layout,
+    chosen: list[Column | None],
+    weighted: bool,
+    sides: Sides,
+    time_format: str | None,
+) -> EdgeList:
+    by_name = [column for column in chosen if isinstance(column, str)]
+    names, table = split_header(read_table(path, layout), layout.header, by_name)
+    if len(table) == 0:
+        raise ValueError("it holds no edges")
+    source, target, weight, time = (position(c, names, len(table.columns)) for c in chosen)
+    if layout.comment is None:
+        _refuse_marked_names(table)
+    ends = find_ends(table, names, source, target, [weight, time])
+    nodes, rows, side = _number_nodes(table, ends, [names[j] for j in ends if names], sides)
+    weights = (
+        find_weights(table, names, [*ends, time], weight, layout.decimal) if weighted else None
     )
+    times = None if time is None else read_times(table, time, time_format, layout.decimal)
+    return EdgeList(nodes, rows[0::2], rows[1::2], weights, times, side)
 
 
-def _require_two_cells(line: int, row: list[str]) -> None:
-    if sum(map(bool, row)) < 2:
+def _refuse_marked_names(table: Table) -> None:
+    codes, texts = table.coded(0)
+    marked = np.fromiter((text.startswith(("#", "%")) for text in texts), bool, len(texts))
+    for row in np.flatnonzero(marked[codes])[:1]:
+        name = texts[codes[row]]
         raise ValueError(
-            f"line {line} ({''.join(row)}) is not two names; if it is a title, start it with '# '"
+            f"line {table.lines[row]} starts with {name!r}, which could be a comment or a name; "
+            f"set comment={name[0]!r} or comment=''"
         )
 
 
-def _position(column: Column | None, columns: list[str] | list[int]) -> int | None:
-    if column is None:
-        return None
-    if isinstance(column, str):
-        found = find_column(list(columns), frozenset({column.strip().lower()}))
-    else:
-        found = column if 0 <= column < len(columns) else None
-    if found is None:
-        raise ValueError(f"it has no column {column!r}; its columns are {columns}")
-    return found
-
-
-def _check_ends(table: pd.DataFrame, ends: tuple[int, int], comment: str | None) -> None:
-    if ends[0] == ends[1]:
-        raise ValueError("source and target must be different columns")
-    for line in table.index[(table.iloc[:, list(ends)].to_numpy() == "").any(axis=1)][:1]:
-        raise ValueError(f"line {line} lacks a node name")
-    if comment is None:
-        marked = [name for name in table.iloc[:, 0].unique() if name.startswith(("#", "%"))]
-        for name in marked[:1]:
-            raise ValueError(
-                f"line {(table.iloc[:, 0] == name).idxmax()} starts with {name!r}, which could be "
-                f"a comment or a name; set comment={name[0]!r} or comment=''"
-            )
-
-
-def _find_weights(
-    table: pd.DataFrame,
-    columns: list[str] | list[int],
-    ends: tuple[int, int],
-    weight: Column | None,
-) -> Array | None:
-    if weight is False:
-        return None
-    position = _position(weight, columns)
-    if position is None:
-        position = find_column(list(columns), WEIGHT_NAMES)
-    if position is not None:
-        return _parse_weights(table.iloc[:, position])
-    others = [other for other in range(len(columns)) if other not in ends]
-    if others and isinstance(columns[0], int):
-        if len(others) == 1 and any(map(_is_number, table.iloc[:1000, others[0]])):
-            weights = _parse_weights(table.iloc[:, others[0]])
-            if not _look_like_times(weights):
-                return weights
+def _number_nodes(
+    table: Table, ends: tuple[int, int], headings: list[str], sides: Sides
+) -> tuple[pd.Index, Array, Array | None]:
+    """Return the names, the two ends of each row in turn, and each node's side."""
+    (sources, first), (targets, second) = (table.names(end) for end in ends)
+    if sides is True:
+        if len(set(filter(None, headings))) < 2:
+            raise ValueError("no headings name the sides; set sides=('user', 'item') or the like")
+        sides = headings[0], headings[1]
+    if sides:
+        first, second = f"{sides[0]}:" + first, f"{sides[1]}:" + second
+    merged, texts = pd.factorize(np.concatenate([first, second]))
+    both = np.column_stack([merged[sources], merged[len(first) + targets]])
+    rows, order = pd.factorize(both.ravel())
+    is_source = np.bincount(rows[0::2], minlength=len(order)) > 0
+    two_kinds = any(names_a(USERS, h) for h in headings) and any(
+        names_a(ITEMS, h) for h in headings
+    )
+    if sides is None and two_kinds and (shared := is_source[rows[1::2]]).any():
         raise ValueError(
-            f"line {table.index[(table.iloc[:, others[0]] != '').argmax()]} has more than two "
-            f"cells, which may or may not be weights; set weight={others[0]} or weight=False "
-            "(names that contain the separator need quotation marks)"
+            f"{texts[both[shared.argmax(), 1]]!r} is under both {headings[0]!r} and "
+            f"{headings[1]!r}; set sides=True to keep the two apart, or sides=False"
         )
-    for other in others:
-        if columns[other] == "" and other > max(ends):
-            line = (table.iloc[:, other] != "").idxmax()
-            raise ValueError(
-                f"line {line} has more cells than the header; set weight=False to ignore them"
-            )
-        if columns[other] and any(map(_is_number, table.iloc[:1000, other])):
-            raise ValueError(
-                f"column {columns[other]!r} may or may not hold weights; "
-                f"set weight={columns[other]!r} or weight=False"
-            )
-    return None
-
-
-def _look_like_times(values: Array) -> bool:
-    """Say whether these could be years, dates such as 20240131, or seconds since 1970."""
-    return bool(values.min() >= 1e7 or ((values >= 1800) & (values <= 2200)).all())
-
-
-def _parse_weights(cells: pd.Series) -> Array:
-    codes, texts = pd.factorize(cells)
-    commas = [text for text in texts if "," in text]
-    if commas and all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) for text in commas):
-        raise ValueError(
-            f"line {(cells == commas[0]).idxmax()} has the weight {commas[0]}, whose comma could "
-            "mark decimals or thousands; write weights without a thousands mark and with a point"
-        )
-    mark = "," if commas and not any("." in text for text in texts) else "."
-    plain = pd.Series([text.replace(mark, ".") or "1" for text in texts])
-    values = pd.to_numeric(plain, errors="coerce").to_numpy(float)[codes]
-    for bad in np.flatnonzero(~((values >= 0) & (values <= HEAVIEST_WEIGHT)))[:1]:
-        raise ValueError(
-            f"line {cells.index[bad]} has the weight {cells.iloc[bad]!r}; "
-            f"a weight must be a number from 0 to {HEAVIEST_WEIGHT:g}"
-        )
-    return values
+    side = np.array(sides, object)[(~is_source).astype(int)] if sides else None
+    return pd.Index(texts[order]), rows, side

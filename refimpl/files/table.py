@@ -1,118 +1,77 @@
-"""Find the table in a text file: its separator, and which lines belong to it."""
+"""Cells of text that remember their lines."""
 
-import csv
-import gzip
-import io
-import re
-from collections import Counter
-from itertools import islice
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from refimpl.core.storage import PathLike
+from refimpl.numerics.arrays import Array
 
-SPACES = " "  # as a separator, any run of spaces and tabs
-_SEPARATORS = ("\t", ";", ",", "|")
-_LINES_SAMPLED = 200
-_PLAIN_COMMENT = r"[ \t]*[#%]+(?:[ \t].*|[#%=*-]*)"  # a mark and a space, or a rule of marks
+ROWS_SAMPLED = 1000
+_SHEET_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
 
 
-def read_text(path: PathLike, encoding: str) -> str:
-    """Return the text of a file, which is unzipped if its name ends in .gz."""
-    file = Path(path).expanduser()
-    opener = gzip.open if file.suffix.lower() == ".gz" else open
-    try:
-        with opener(file, "rt", encoding=encoding) as stream:
-            text = stream.read()
-    except UnicodeError:
-        text = "\0"
-    except (gzip.BadGzipFile, EOFError) as error:
-        raise ValueError(f"it is not a whole gzip file ({error})") from None
-    if "\0" in text:
-        raise ValueError(
-            f"it is not text in the encoding {encoding}; save it as CSV in UTF-8, or name its "
-            "encoding, such as encoding='cp1252' or encoding='utf-16'"
-        )
-    return text.removeprefix("\ufeff")
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of text. Guesses are made from `head`, so a long column is gone through only once."""
 
+    columns: list[Array]
+    lines: Array
+    separator: str
+    _known: dict[int, tuple[Array, Array]] = field(default_factory=dict)
 
-def read_table(text: str, separator: str | None, comment: str | None) -> pd.DataFrame:
-    """Split text into cells of text. The index holds line numbers, and empty rows are dropped."""
-    if declared := re.match(r"sep=(.)\n", text):  # Excel's way to name the separator
-        separator, text = separator or declared[1], text[declared.end() - 1 :]
-    if comment != "":
-        marked = _PLAIN_COMMENT if comment is None else rf"[ \t]*{re.escape(comment)}.*"
-        if any(mark in text for mark in ([comment] if comment else "#%")):
-            text = re.sub(f"(?m)^{marked}$", "", text)
-    sample = list(islice(filter(str.strip, io.StringIO(text[: 2**20])), _LINES_SAMPLED))
-    if not sample:
-        raise ValueError("it holds no edges")
-    separator = separator or _choose_separator(sample)
-    width = max(len(cells) for cells in _split(sample, separator))
-    try:
-        table = pd.read_csv(
-            io.StringIO(separator.join("x" * width) + "\n" + text),
-            sep=r"\s+" if separator == SPACES else separator,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        ).iloc[1:]  # the made-up first row fixed the width, and made row k line k
-    except pd.errors.ParserError as error:
-        raise ValueError(_explain(error)) from None
-    if len(table) < text.rstrip("\n").count("\n") + 1:
-        _refuse_line_breaks(table)
-    table = table.apply(_stripped)
-    filled = table.to_numpy() != ""
-    return table.loc[filled.any(axis=1), filled.any(axis=0)]
+    def __len__(self) -> int:
+        return len(self.lines)
 
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, without spaces around their cells."""
+        rows = zip(*(column[:ROWS_SAMPLED] for column in self.columns), strict=True)
+        return [[cell.strip() for cell in row] for row in rows]
 
-def _stripped(column: pd.Series) -> pd.Series:
-    codes, cells = pd.factorize(column)
-    clean = np.array([cell.strip() for cell in cells], dtype=object)
-    return pd.Series(clean[codes], index=column.index, dtype=object)
+    def sample(self, column: int) -> list[str]:
+        """Return the cells of one column of `head` that are not empty."""
+        return [row[column] for row in self.head if row[column]]
 
+    def coded(self, column: int) -> tuple[Array, Array]:
+        """Return `codes` and `texts`, where `texts[codes]` is the column without stray spaces."""
+        if column not in self._known:
+            codes, texts = pd.factorize(self.columns[column])
+            self._known[column] = codes, np.array([text.strip() for text in texts], dtype=object)
+        return self._known[column]
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    if separator == SPACES:
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
+    def holds(self, column: int, text: str) -> Array:
+        """Mark the rows that have this text in this column."""
+        codes, texts = self.coded(column)
+        return (texts == text)[codes]
 
+    def names(self, column: int) -> tuple[Array, Array]:
+        """Return `coded(column)`, and refuse a cell that cannot be a node's name."""
+        codes, texts = self.coded(column)
+        unfit = pd.Index(texts, dtype=object).isin(["", *_SHEET_ERRORS])
+        unfit |= np.fromiter(("\n" in text for text in texts), bool, len(texts))
+        for row in np.flatnonzero(unfit[codes])[:1]:
+            found = f", and has {texts[codes[row]][:60]!r} there" if texts[codes[row]] else ""
+            raise ValueError(f"line {self.lines[row]} lacks a node name{found}")
+        return codes, texts
 
-def _choose_separator(sample: list[str]) -> str:
-    """Take the separator that splits the most lines into equally many cells."""
+    def rows(self, wanted: Array | slice) -> "Table":
+        """Return some rows, chosen by a mask or a slice."""
+        if isinstance(wanted, np.ndarray) and wanted.all():
+            return self
+        known = {column: (codes[wanted], texts) for column, (codes, texts) in self._known.items()}
+        columns = [column[wanted] for column in self.columns]
+        return Table(columns, self.lines[wanted], self.separator, known)
 
-    def lines_split(separator: str) -> int:
-        widths = Counter(len(cells) for cells in _split(sample, separator) if len(cells) > 1)
-        return max(widths.values(), default=0)
-
-    support = {separator: lines_split(separator) for separator in (*_SEPARATORS, SPACES)}
-    best = max(_SEPARATORS, key=support.__getitem__)  # of equals the first, so "a;b;0,5" is safe
-    if best == "," and support[SPACES] >= support[best]:
-        last_cells = [cells[2:] for cells in _split(sample, SPACES)]
-        if all(len(cells) == 1 and re.fullmatch(r"\d+(,\d+)?", cells[0]) for cells in last_cells):
-            raise ValueError("its cells could end at commas or at spaces; set separator")
-    marked = sum(len(cells) > 1 for cells in _split(sample, best))
-    if 2 * marked > len(sample) or (marked and support[best] >= support[SPACES]):
-        return best
-    if support[SPACES] == 0:
-        raise ValueError(f"the line {sample[0].strip()[:60]!r} is not two names; set separator")
-    return SPACES
-
-
-def _explain(error: Exception) -> str:
-    if wide := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-        return f"line {int(wide[2]) - 1} has {wide[3]} cells, but earlier lines have {wide[1]}"
-    if open_quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-        return f"line {open_quote[1]} opens a quotation mark that is never closed"
-    return str(error)
-
-
-def _refuse_line_breaks(table: pd.DataFrame) -> None:
-    """A stray quotation mark would swallow the edges up to the next one."""
-    broken = table.map(lambda cell: "\n" in cell).any(axis=1)
-    if broken.any():
-        raise ValueError(f"line {broken.idxmax()} opens a quotation mark that it does not close")
+    def without_blanks(self) -> "Table":
+        """Return the table without its empty rows and columns."""
+        blank = np.flatnonzero(self.holds(0, ""))
+        for column in self.columns[1:]:
+            blank = blank[np.array([not cell.strip() for cell in column[blank]], bool)]
+        filled = np.ones(len(self), bool)
+        filled[blank] = False
+        table = self.rows(filled)
+        kept = [j for j, column in enumerate(table.columns) if any(map(str.strip, column))]
+        known = {new: table._known[old] for new, old in enumerate(kept) if old in table._known}
+        return Table([table.columns[j] for j in kept], table.lines, self.separator, known)

@@ -2,6 +2,6 @@
 
 from refimpl.search.hnsw import HNSW
 from refimpl.search.neighbours import knn_graph, nearest
-from refimpl.search.recommendation import recommend
+from refimpl.search.recommendation import missing_links, recommend
 
-__all__ = ["HNSW", "knn_graph", "nearest", "recommend"]
+__all__ = ["HNSW", "knn_graph", "missing_links", "nearest", "recommend"]

@@ -1,16 +1,20 @@
 """Recommend links that a node does not have yet."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from refimpl.core import Embedding, GraphLike, Scorer, as_graph
+from refimpl.core import Embedding, GraphLike, GraphWarning, Scorer, as_graph
+from refimpl.core.sides import sending, side_numbers
 from refimpl.numerics.checks import check_integer
 from refimpl.numerics.sparse import marks
 from refimpl.search.exact import best_scores, no_matches
 from refimpl.search.space import Space, as_table, report_cold, rows_for
+
+_FIRST_DEPTH = 20  # links for each node, before those that fill their lists are asked again
 
 
 def recommend(
@@ -62,7 +66,8 @@ def recommend(
     forbidden = sp.csr_array(pairs, shape=(len(rows), len(scorer.nodes)))
 
     found = no_matches(len(rows), min(k, len(allowed)))
-    side = np.zeros(graph.n_nodes, int) if graph.sides is None else pd.factorize(graph.sides)[0]
+    side = side_numbers(graph)
+    side = np.zeros(graph.n_nodes, int) if side is None else side
     for which in np.unique(side[rows]):
         group = np.flatnonzero(side[rows] == which)
         candidates = np.sort(
@@ -78,3 +83,30 @@ def recommend(
     table = as_table(graph.nodes[rows], scorer.nodes, found)
     table.attrs["cold"] = cold.tolist()
     return table
+
+
+def missing_links(scorer: Scorer, graph: GraphLike, *, k: int = 20) -> pd.DataFrame:
+    """Return the k likeliest new links of the whole graph, best first: source, target and score.
+
+    The candidates are those of `recommend`. An undirected pair is listed once, with the higher
+    score of its two directions. The time is quadratic in the nodes, but the memory is not.
+    """
+    check_integer("k", k, low=1)
+    graph = as_graph(graph)
+    asked, depth, best = graph.nodes[sending(graph) & graph.linked], min(k, _FIRST_DEPTH), None
+    while len(asked):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "cold nodes", GraphWarning)
+            lists = recommend(scorer, graph, asked, k=depth)
+        lists.attrs.clear()
+        found = pd.concat([best, lists]).sort_values("score", ascending=False, kind="stable")
+        ends = np.column_stack([graph.rows(found.source), graph.rows(found.target)])
+        best = found[
+            ~pd.DataFrame(ends if graph.directed else np.sort(ends)).duplicated().to_numpy()
+        ][:k]
+        bar = best.score.iloc[-1] if len(best) == k else -np.inf
+        unfinished = (lists["rank"] == depth) & (lists.score > bar)  # may have more above the bar
+        asked, depth = lists.source[unfinished & (depth < k)], min(k, 8 * depth)
+    if best is None:
+        raise ValueError("the graph has no edge between two nodes")
+    return best.drop(columns="rank").reset_index(drop=True)

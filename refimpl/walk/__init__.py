@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from refimpl.core.lazy import on_demand
+from refimpl.lazy import on_demand
 from refimpl.walk.deepwalk import DeepWalk
 from refimpl.walk.harp import HARP
 from refimpl.walk.learner import PairLearner

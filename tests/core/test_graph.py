@@ -110,7 +110,7 @@ def test_parallel_edges_of_a_multigraph():
         (lambda: graph_of("a-b", labels={1: "x"}), "labels are for 1, but the nodes are 'a'"),
         (lambda: graph_of("a-b", features=[[1], [np.nan]]), "features of 'b'"),
         (lambda: graph_of("a-b b-c", sides=[0, 1, 1]), "'b' to 'c' joins two nodes of the same"),
-        (lambda: as_graph(pd.DataFrame({"u": ["a"], "v": ["b"], "year": [1]})), "'year' may or"),
+        (lambda: as_graph(pd.DataFrame({"u": ["a"], "v": ["b"], "km": [1]})), "'km' may or"),
     ],
 )
 def test_bad_input_is_explained(make, message):

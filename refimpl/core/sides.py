@@ -1,0 +1,20 @@
+"""What the two sides of a graph mean for its possible edges."""
+
+import numpy as np
+import pandas as pd
+
+from refimpl.core.graph import Graph
+from refimpl.numerics.arrays import Array
+
+
+def side_numbers(graph: Graph) -> Array | None:
+    """Return 0 for the nodes on the first node's side and 1 for the others, if there are sides."""
+    return None if graph.sides is None else pd.factorize(graph.sides)[0]
+
+
+def sending(graph: Graph) -> Array:
+    """Mark the nodes that an edge could leave: all, unless arcs leave only one of two sides."""
+    side = side_numbers(graph)
+    if side is None:
+        return np.ones(graph.n_nodes, bool)
+    return np.isin(side, side[np.diff(graph.adjacency.indptr) > 0])

@@ -1,0 +1,118 @@
+"""Run several methods through the same tasks and splits, beside simple baselines."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refimpl import methods as table
+from refimpl.core import GraphLike, GraphWarning, Method, as_graph
+from refimpl.evaluation.comparison import Comparison
+from refimpl.evaluation.links import check_learner
+from refimpl.evaluation.trial import Trial
+from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.numerics.progress import progress_bar
+
+TASKS = ("reconstruction", "link_prediction", "classification")
+
+
+def compare(
+    methods: Iterable[Any] | Mapping[str, Any],
+    graph: GraphLike,
+    *,
+    tasks: Iterable[str] | None = None,
+    repeats: int = 3,
+    test: float = 0.2,
+    train: float = 0.5,
+    sample: int | None = 1024,
+    baselines: bool = True,
+    seed: int = 0,
+) -> Comparison:
+    """Measure methods on the same splits. Each run has its own splits and its own seed.
+
+    A method that cannot take the graph gets a row with a note that says why. The baselines are
+    random vectors and simple scores for links, and for labels the commonest label, the neighbours'
+    labels and any features alone.
+
+    Args:
+        methods: A list of methods, or of names such as "node2vec", or a mapping from titles to
+            them. A link score, or any function from a graph to a `Scorer`, will also do.
+        graph: The whole graph.
+        tasks: Any of "reconstruction", "link_prediction" and "classification". The default is all
+            that the graph allows.
+        repeats: The number of runs.
+        test: The share of the edges to hide.
+        train: The share of the labelled nodes to train on.
+        sample: The most nodes that a MAP is averaged over; `None` takes all.
+        baselines: Whether to add the baselines.
+        seed: Run r splits with the seed `seed + r`, and adds r to each method's own seed.
+    """
+    check_integer("repeats", repeats, low=1)
+    check_number("test", test, high=1)
+    check_number("train", train, high=1)
+    if sample is not None:
+        check_integer("sample", sample, low=1)
+    check_seed(seed)
+    entrants, graph = _titled(methods), as_graph(graph)
+    wanted = TASKS if tasks is None else [tasks] if isinstance(tasks, str) else list(tasks)
+    for task in wanted:
+        check_choice("a task", task, TASKS)
+    trial = Trial(graph, range(seed, seed + repeats), sample)
+    remarks = trial.prepare(wanted, test, train, insist=tasks is not None)
+    controls = {k: v for k, v in trial.baselines().items() if baselines and k not in entrants}
+    rows, notes = [], {}
+    with progress_bar(len(entrants | controls) * repeats, "comparing") as bar:
+        for title, method in (entrants | controls).items():
+            results, notes[title] = _attempt(trial, method, bar)
+            known = {"method": title, "baseline": title in controls, "seconds": np.nan}
+            rows += [{**known, "run": run, **scores} for run, scores in enumerate(results)]
+    return Comparison(pd.DataFrame(rows), notes, remarks)
+
+
+def _attempt(trial: Trial, method: Any, bar: Any) -> tuple[list[dict[str, float]], str]:
+    """Return the scores of each run, and a note of any warnings or of why there are no scores."""
+    results = []
+    with warnings.catch_warnings(record=True, action="always", category=GraphWarning) as caught:
+        try:
+            method = table.get(method)() if isinstance(method, str) else method
+            for run in range(len(trial.seeds)):
+                results.append(trial.run(method, run))
+                bar.update()
+        except (ValueError, ImportError, MemoryError) as error:
+            bar.update(len(trial.seeds) - len(results))
+            return [{}], f"not run: {error or 'out of memory'}"
+    said = (str(warning.message).partition("; pass ")[0] for warning in caught)
+    return results, "; ".join(
+        dict.fromkeys(s for s in said if not s.startswith("nodes with no edge"))
+    )
+
+
+def _titled(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    """Give each method a title, and refuse anything that is no method before the work starts."""
+    if isinstance(methods, str | Method):
+        methods = [methods]
+    given = methods.items() if isinstance(methods, Mapping) else [(_title(m), m) for m in methods]
+    titled: dict[str, Any] = {}
+    for title, method in given:
+        if isinstance(method, str):
+            table.find(method)
+        else:
+            check_learner(method)
+        if str(title) in titled:
+            raise ValueError(f"two methods have the title {title!r}; pass a mapping of titles")
+        titled[str(title)] = method
+    return titled
+
+
+def _title(method: Any) -> str:
+    if not isinstance(method, Method):
+        return method if isinstance(method, str) else getattr(method, "__name__", repr(method))
+    usual = {
+        f.name: f.default_factory() if callable(f.default_factory) else f.default
+        for f in fields(method)
+    }
+    changed = [f"{k}={getattr(method, k)!r}" for k in usual if getattr(method, k) != usual[k]]
+    return type(method).__name__ + (f"({', '.join(changed)})" if changed else "")

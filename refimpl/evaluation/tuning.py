@@ -1,0 +1,122 @@
+"""Choose settings on validation data, and look at the test data once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from refimpl.core import Graph, GraphLike, Method, as_graph
+from refimpl.core.labels import label_matrix
+from refimpl.evaluation.classify import classification, score_labels, split_nodes
+from refimpl.evaluation.labels import embed_showing
+from refimpl.evaluation.links import learn, link_prediction, score_split
+from refimpl.evaluation.splits import EdgeSplit, split_edges
+from refimpl.numerics.checks import check_choice, check_integer, check_number, check_sequence
+from refimpl.numerics.progress import progress_bar
+
+MEASURES = {"link_prediction": ("map", "auc", "ap"), "classification": ("micro_f1", "macro_f1")}
+Judges = tuple[Callable[[Method], pd.DataFrame], Callable[[Method], pd.Series]]
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """What `tune` found.
+
+    Attributes:
+        best: The method, with the settings that won.
+        validation: A row for each combination of settings, best first, with the `mean` and `std`
+            of the measure. The winner's mean flatters it, because it was chosen for being high.
+        test: The winner's scores on data that took no part in the choice. Report these.
+    """
+
+    best: Any
+    validation: pd.DataFrame
+    test: pd.Series
+
+
+def tune(
+    method: Method,
+    graph: GraphLike | EdgeSplit,
+    grid: Mapping[str, Iterable[Any]],
+    *,
+    task: str = "link_prediction",
+    measure: str | None = None,
+    test: float = 0.2,
+    repeats: int = 3,
+    seed: int = 0,
+) -> Tuning:
+    """Set the test data aside, try every combination of settings on the rest, and test the best.
+
+    Args:
+        method: The method, with the settings that are not to vary.
+        graph: The whole graph, or for link prediction a split that has validation edges.
+        grid: The values to try for each setting, such as `{"dim": [16, 64], "q": [0.5, 2]}`.
+        task: "link_prediction" or "classification".
+        measure: One of that task's scores. The default is "map", or "micro_f1".
+        test: The share of the edges, or of the labels, to set aside. Each validation split hides
+            the same share of what is left.
+        repeats: The number of validation splits. For a given split, the number of seeds.
+        seed: Decides the splits.
+    """
+    check_choice("task", task, MEASURES)
+    measure = measure or MEASURES[task][0]
+    check_choice("measure", measure, MEASURES[task])
+    check_number("test", test, high=1)
+    check_integer("repeats", repeats, low=1)
+    if not isinstance(method, Method):
+        raise TypeError(f"expected a method such as Node2Vec(), not {method!r}")
+    values = [check_sequence(f"grid[{name!r}]", tried, "[16, 64]") for name, tried in grid.items()]
+    choices = [dict(zip(grid, chosen, strict=True)) for chosen in product(*values)]
+    candidates = [method.replace(**choice) for choice in choices]
+    if isinstance(graph, EdgeSplit):
+        check_choice("for a split of the edges, task", task, ["link_prediction"])
+        validate, examine = _on_split(graph, repeats)
+    else:
+        judges = _on_edges if task == "link_prediction" else _on_labels
+        validate, examine = judges(as_graph(graph), test, repeats, seed)
+    rows = []
+    with progress_bar(len(candidates), "tuning") as bar:
+        for choice, candidate in zip(choices, candidates, strict=True):
+            scores = validate(candidate)[measure]
+            rows.append({**choice, "mean": scores.mean(), "std": scores.std()})
+            bar.update()
+    table = pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable")
+    best = candidates[table.index[0]]
+    return Tuning(best, table.reset_index(drop=True), examine(best))
+
+
+def _on_split(split: EdgeSplit, repeats: int) -> Judges:
+    if split.validation.empty:
+        raise ValueError("the split has no validation edges; make it with validation=0.1")
+
+    def validate(method: Method) -> pd.DataFrame:
+        runs = (learn(method.replace(seed=method.seed + r), split.train) for r in range(repeats))
+        return pd.DataFrame([score_split(run, split, part="validation") for run in runs])
+
+    return validate, lambda method: score_split(learn(method, split.train), split)
+
+
+def _on_edges(graph: Graph, test: float, repeats: int, seed: int) -> Judges:
+    split = split_edges(graph, test=test, seed=seed)
+    return (
+        lambda method: link_prediction(method, split.train, test=test, repeats=repeats, seed=seed),
+        lambda method: score_split(learn(method, split.train), split),
+    )
+
+
+def _on_labels(graph: Graph, test: float, repeats: int, seed: int) -> Judges:
+    nodes, _, truth = label_matrix(graph)
+    known, hidden = split_nodes(len(nodes), 1 - test, seed)
+    assert graph.labels is not None
+    rest = graph.replace(labels=graph.labels.iloc[graph.rows(nodes[known])])
+
+    def examine(method: Method) -> pd.Series:
+        vectors = embed_showing(method, graph, nodes[known])[nodes]
+        return pd.Series(score_labels(vectors, truth, known, hidden))
+
+    return (
+        lambda method: classification(method, rest, train=1 - test, repeats=repeats, seed=seed),
+        examine,
+    )

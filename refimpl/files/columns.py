@@ -1,0 +1,126 @@
+"""Decide which columns of an edge list hold the two ends, and which the weights."""
+
+from itertools import combinations
+
+import numpy as np
+
+from refimpl.core.adjacency import HEAVIEST_WEIGHT
+from refimpl.core.convert import SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES, find_column, names_a_time
+from refimpl.files.numbers import (
+    could_be_times,
+    decimal_mark,
+    is_date,
+    is_number,
+    read_numbers,
+    require,
+)
+from refimpl.files.table import Table
+from refimpl.numerics.arrays import Array
+
+Column = str | int
+ROW_NUMBERS = frozenset({"", "id", "edge id", "edge_id", "index", "row", "no", "no.", "nr"})
+
+
+def position(column: Column | None, names: list[str], width: int) -> int | None:
+    """Find a column that is given by its name, in any letter case, or by its position from 0."""
+    if column is None:
+        return None
+    if isinstance(column, str):
+        found = find_column(names, frozenset({column.strip().lower()}))
+    else:
+        found = column if 0 <= column < width else None
+    if found is None:
+        raise ValueError(f"it has no column {column!r}; its columns are {names or [*range(width)]}")
+    return found
+
+
+def find_ends(
+    table: Table, names: list[str], source: int | None, target: int | None, taken: list[int | None]
+) -> tuple[int, int]:
+    """Fill in the two ends: by their headings, or else from the left."""
+    if source is None and (named := find_column(names, SOURCE_NAMES)) != target:
+        source = named
+    if target is None and (named := find_column(names, TARGET_NAMES)) != source:
+        target = named
+    taken = [source, target, find_column(names, WEIGHT_NAMES), *taken]
+    free = [j for j in range(len(table.columns)) if j not in taken]
+    missing = (source is None) + (target is None)
+    for j in list(free):
+        if len(free) > missing and (_is_time(table, names, j) or _numbers_rows(table, names, j)):
+            free.remove(j)
+    if len(free) < missing:
+        raise ValueError(f"edges need two columns of node names, but there are {names}")
+    if missing == 2:
+        _refuse_likelier_ends(table, names, free)
+    ends = free.pop(0) if source is None else source, free.pop(0) if target is None else target
+    if ends[0] == ends[1]:
+        raise ValueError("source and target must be different columns")
+    return ends
+
+
+def _is_time(table: Table, names: list[str], column: int) -> bool:
+    cells = table.sample(column)
+    return bool(names and names_a_time(names[column])) or (bool(cells) and all(map(is_date, cells)))
+
+
+def _numbers_rows(table: Table, names: list[str], column: int) -> bool:
+    cells = table.sample(column)
+    distinct = len(set(cells)) == len(table.head)
+    return bool(names) and names[column].lower() in ROW_NUMBERS and distinct
+
+
+def _refuse_likelier_ends(table: Table, names: list[str], free: list[int]) -> None:
+    """The two ends tend to share names. Ask if the first two share none, and another two do."""
+    words = {j: {cell for cell in table.sample(j) if not is_number(cell)} for j in free}
+    if set(table.sample(free[0])) & set(table.sample(free[1])):
+        return
+    for first, second in combinations(free, 2):
+        if words[first] & words[second]:
+            source, target = (names[j] if names else j for j in (first, second))
+            raise ValueError(
+                "it is not clear which two columns hold the nodes; name them, "
+                f"such as source={source!r} and target={target!r}"
+            )
+
+
+def find_weights(
+    table: Table, names: list[str], used: list[int | None], chosen: int | None, decimal: str | None
+) -> Array | None:
+    """Return the weights, if a column plainly holds them. Ask about any other that might."""
+    chosen = find_column(names, WEIGHT_NAMES) if chosen is None else chosen
+    if chosen is not None:
+        return _weights(table, chosen, decimal)
+    others = [j for j in range(len(table.columns)) if j not in used]
+    others = [
+        j for j in others if not (_is_time(table, names, j) or _numbers_rows(table, names, j))
+    ]
+    for j in others:
+        numeric = any(map(is_number, table.sample(j)))
+        if not names and len(others) == 1 and numeric:
+            weights = _weights(table, j, decimal)
+            if not could_be_times(weights):
+                return weights
+        line = table.lines[np.argmax(~table.holds(j, ""))] if not names or not names[j] else 0
+        if not names:
+            raise ValueError(
+                f"line {line} has more than two cells, which may or may not be weights; "
+                f"set weight={j} or weight=False "
+                "(names that contain the separator need quotation marks)"
+            )
+        if not names[j]:
+            raise ValueError(
+                f"line {line} has more cells than the header; set weight=False to ignore them"
+            )
+        if numeric:
+            raise ValueError(
+                f"column {names[j]!r} may or may not hold weights; "
+                f"set weight={names[j]!r} or weight=False"
+            )
+    return None
+
+
+def _weights(table: Table, column: int, decimal: str | None) -> Array:
+    values = read_numbers(table, column, decimal or decimal_mark(table, [column]), empty=1)
+    rule = f"a weight must be a number from 0 to {HEAVIEST_WEIGHT:g}"
+    require((values >= 0) & (values <= HEAVIEST_WEIGHT), table, column, "weight", rule)
+    return values

@@ -1,0 +1,80 @@
+"""The rows of an edge list, before repeats are merged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from refimpl.core import Graph
+from refimpl.core.adjacency import merge_edges
+from refimpl.numerics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EdgeList:
+    """What `read_edges` returns.
+
+    Attributes:
+        nodes: The names, in order of first appearance.
+        sources: For each row, the position in `nodes` of its first node.
+        targets: Likewise, of its second.
+        weights: For each row, if there are weights.
+        times: For each row, if a column of times was named.
+        sides: For each node, if the graph has two.
+        directed: Whether each row is an arc.
+        count_repeats: Whether an edge without a weight weighs as many as its rows.
+    """
+
+    nodes: pd.Index
+    sources: Array
+    targets: Array
+    weights: Array | None = None
+    times: pd.Index | None = None
+    sides: Array | None = None
+    directed: bool = False
+    count_repeats: bool = False
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __repr__(self) -> str:
+        return f"EdgeList({len(self):,} rows, {len(self.nodes):,} nodes)"
+
+    def graph(self, rows: Array | slice = slice(None)) -> Graph:
+        """Merge the rows, or some of them, into a graph on all the nodes."""
+        weights = None if self.weights is None else self.weights[rows]
+        ends = self.sources[rows], self.targets[rows]
+        matrix = merge_edges(self.nodes, *ends, weights, self.directed, self.count_repeats)
+        sides = None if self.sides is None else pd.Series(self.sides, self.nodes)
+        return Graph(matrix, self.nodes, directed=self.directed, sides=sides)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the rows, with the columns source and target, and weight and time if given."""
+        ends = {"source": self.nodes[self.sources], "target": self.nodes[self.targets]}
+        more = {"weight": self.weights, "time": self.times}
+        return pd.DataFrame(ends | {name: v for name, v in more.items() if v is not None})
+
+    def summary(self, graph: Graph | None = None) -> str:
+        """Say what the rows come to. Pass `graph()` if you have it, to save making it again."""
+        graph = graph or self.graph()
+        empty = 0 if self.weights is None else np.count_nonzero(self.weights == 0)
+        counts = {
+            "merged row": len(self) - empty - graph.n_edges,
+            "component": sp.csgraph.connected_components(graph.adjacency, directed=False)[0],
+        }
+        oddities = {
+            "zero weight": empty,
+            "self-loop": np.count_nonzero(graph.adjacency.diagonal()),
+            "isolated node": len(graph.isolated),
+        }
+        counts |= {noun: count for noun, count in oddities.items() if count}
+        kinds = ["directed" if graph.directed else "undirected"]
+        kinds += ["weighted"] * graph.weighted + ["two-sided"] * (self.sides is not None)
+        size = f"{_counted(graph.n_nodes, 'node')} and {_counted(graph.n_edges, 'edge')}"
+        details = ", ".join(_counted(count, noun) for noun, count in counts.items())
+        return f"{size} ({', '.join(kinds)}) from {_counted(len(self), 'row')}: {details}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,146 @@
+"""Split a file into cells: find its separator, and leave out comments and empty rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from tqdm.utils import CallbackIOWrapper
+
+from refimpl.core.storage import PathLike
+from refimpl.files.table import Table
+from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.checks import check_choice, check_integer
+from refimpl.numerics.progress import progress_bar
+
+SPACES = " "  # as a separator, any run of spaces and tabs
+_SEPARATORS = ("\t", ";", ",", "|")
+_LINES_SAMPLED = 200
+_PLAIN_COMMENT = r"[ \t]*[#%]+(?: .*|[#%=*-]*[\t,;]*)"  # a mark and a space, or a rule of marks
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How a table is written. `read_graph` explains each setting."""
+
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    comment: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    skip: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("header", self.header, (None, True, False))
+        check_choice("decimal", self.decimal, (None, ".", ","))
+        check_integer("skip", self.skip, low=0)
+        if self.separator is not None and len(self.separator.encode()) != 1:
+            raise ValueError(f"separator must be one ASCII character, not {self.separator!r}")
+
+
+def read_table(path: PathLike, layout: Layout) -> Table:
+    """Return the cells of a text file or a sheet."""
+    if kind_of(path) in WORKBOOKS:
+        text, separator = read_sheet(path, layout.sheet), "\t"
+    else:
+        text, separator = read_text(path, layout.encoding), layout.separator or ""
+    if declared := re.match(r"sep=(.)\n", text):  # Excel's way to name the separator
+        separator, text = separator or declared[1], text[declared.end() - 1 :]
+    text = _blanked(text, layout.skip, layout.comment)
+    sample = list(islice(filter(str.strip, io.StringIO(text[: 2**22])), _LINES_SAMPLED))
+    if not sample:
+        raise ValueError("it is empty")
+    separator = separator or _choose_separator(sample)
+    columns = _columns(text, separator, max(len(cells) for cells in _split(sample, separator)))
+    lines = np.arange(1, len(columns[0]) + 1)
+    if len(lines) < text.count("\n") + (not text.endswith("\n")):
+        lines = _starting_lines(columns, separator)
+    table = Table(columns, lines, separator).without_blanks()
+    if len(table) == 0:
+        raise ValueError("it is empty")
+    return table
+
+
+def _blanked(text: str, skip: int, comment: str | None) -> str:
+    """Empty the skipped lines and the comments, so that the other lines keep their numbers."""
+    if skip:
+        *skipped, rest = (text + "\n").split("\n", skip)
+        text = "\n" * len(skipped) + rest
+    if comment != "" and any(mark in text for mark in ([comment] if comment else "#%")):
+        marked = _PLAIN_COMMENT if comment is None else rf"[ \t]*{re.escape(comment)}.*"
+        text = re.sub(f"\n{marked}(?=\n)", "\n", f"\n{text}\n")[1:-1]
+    return text
+
+
+def _columns(text: str, separator: str, width: int) -> list[Array]:
+    data = (separator.join("x" * width) + "\n" + text).encode()  # a made-up row fixes the width
+    try:
+        with progress_bar(len(data), "reading") as bar:
+            cells = pd.read_csv(
+                CallbackIOWrapper(bar.update, io.BufferedReader(io.BytesIO(data)), "read"),
+                sep=r"\s+" if separator == SPACES else separator,
+                header=None,
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except pd.errors.ParserError as error:
+        raise ValueError(_explain(error)) from None
+    return [column.to_numpy()[1:] for _, column in cells.items()]
+
+
+def _starting_lines(columns: list[Array], separator: str) -> Array:
+    """Number the rows, some of which have a line break in a quoted cell.
+
+    A note may have one. But if what follows the break looks like a row, a stray quotation mark has
+    swallowed it.
+    """
+    breaks = np.sum([[cell.count("\n") for cell in column] for column in columns], axis=0)
+    lines = 1 + np.arange(len(breaks)) + np.cumsum(breaks) - breaks
+    for row in np.flatnonzero(breaks):
+        later = [part for column in columns for part in column[row].split("\n")[1:]]
+        if any(part.count(separator) >= len(columns) - 1 for part in later):
+            raise ValueError(f"line {lines[row]} opens a quotation mark that it does not close")
+    return lines
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
+
+
+def _choose_separator(sample: list[str]) -> str:
+    """Take the separator that splits the most lines into equally many cells."""
+
+    def lines_split(separator: str) -> int:
+        widths = Counter(len(cells) for cells in _split(sample, separator) if len(cells) > 1)
+        return max(widths.values(), default=0)
+
+    support = {separator: lines_split(separator) for separator in (*_SEPARATORS, SPACES)}
+    best = max(_SEPARATORS, key=support.__getitem__)  # of equals the first, so "a;b;0,5" is safe
+    if best == "," and support[SPACES] >= support[best]:
+        last_cells = [cells[2:] for cells in _split(sample, SPACES)]
+        if all(len(cells) == 1 and re.fullmatch(r"\d+(,\d+)?", cells[0]) for cells in last_cells):
+            raise ValueError("its cells could end at commas or at spaces; set separator")
+    marked = sum(len(cells) > 1 for cells in _split(sample, best))
+    if 2 * marked > len(sample) or (marked and support[best] >= support[SPACES]):
+        return best
+    if support[SPACES] == 0:
+        raise ValueError(f"the line {sample[0].strip()[:60]!r} is not two names; set separator")
+    return SPACES
+
+
+def _explain(error: Exception) -> str:
+    if wide := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
+        return f"line {int(wide[2]) - 1} has {wide[3]} cells, but earlier lines have {wide[1]}"
+    if open_quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+        return f"line {open_quote[1]} opens a quotation mark that is never closed"
+    return str(error)
