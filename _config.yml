@@ -2,8 +2,11 @@ title: Graph Embeddings, Derived
 author: the authors of Graph Embeddings, Derived
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, build, benchmarks, refimpl, tests, "**/.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, build, assignments, benchmarks, publishing, refimpl, tests, "**/.ipynb_checkpoints"]
 bibtex_bibfiles: [book/references.bib]
+
+repository:
+  url: ""  # such as https://github.com/OWNER/NAME; docs/publishing.md says what it turns on
 
 execute:
   execute_notebooks: "off"  # the stored outputs are published; `make test` runs them again
@@ -16,6 +19,8 @@ html:
 
 sphinx:
   recursive_update: true
+  local_extensions:
+    publishing.extension: .
   extra_extensions:
     - sphinx-mathjax-offline
     - sphinx_exercise

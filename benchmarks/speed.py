@@ -10,6 +10,7 @@ from benchmarks import (
     feature_speed,
     pair_speed,
     pointwise_speed,
+    reading_speed,
     search_speed,
     walk_speed,
 )
@@ -35,6 +36,7 @@ ROWS: dict[str, Callable[[], Table]] = {
     "gravity": deep_speed.gravity,
     "geometric": deep_speed.geometric,
     "gravity-footprint": deep_speed.footprint,
+    "reading": reading_speed.reading,
     "betweenness": feature_speed.betweenness,
     "closeness": feature_speed.closeness,
     "clustering": feature_speed.clustering,

@@ -34,8 +34,18 @@ parts:
   - caption: Further
     chapters:
       - file: chapters/18_whole_graphs
+      - file: chapters/19_comparison
+      - file: chapters/20_your_own_graph
+  - caption: Back matter
+    chapters:
+      - file: book/at_a_glance
+      - file: book/refresher
+      - file: book/glossary
+      - file: book/references
   - caption: Manual
     chapters:
+      - file: docs/command_line
+      - file: docs/files
       - file: docs/graphs
       - file: docs/methods
       - file: docs/deep
@@ -47,5 +57,6 @@ parts:
       - file: docs/performance
       - file: docs/reproduction
       - file: docs/api
+      - file: docs/teaching
+      - file: docs/publishing
       - file: docs/development
-      - file: book/references

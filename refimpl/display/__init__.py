@@ -3,11 +3,14 @@
 from refimpl.display.drawing import draw_graph, layout
 from refimpl.display.listing import source
 from refimpl.display.plots import loss_curves, matrix, project, scatter, spread
+from refimpl.display.sliders import Scene, interactive
 from refimpl.display.style import COLOURS, panels, use_style
 
 __all__ = [
     "COLOURS",
+    "Scene",
     "draw_graph",
+    "interactive",
     "layout",
     "loss_curves",
     "matrix",

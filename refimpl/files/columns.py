@@ -45,11 +45,13 @@ def find_ends(
     taken = [source, target, find_column(names, WEIGHT_NAMES), *taken]
     free = [j for j in range(len(table.columns)) if j not in taken]
     missing = (source is None) + (target is None)
+    if len(table.columns) > 2:
+        free = [j for j in free if not _is_time(table, names, j)]
     for j in list(free):
-        if len(free) > missing and (_is_time(table, names, j) or _numbers_rows(table, names, j)):
+        if len(free) > missing and _numbers_rows(table, names, j):
             free.remove(j)
     if len(free) < missing:
-        raise ValueError(f"edges need two columns of node names, but there are {names}")
+        raise ValueError(f"edges need two columns of names; choose source and target from {names}")
     if missing == 2:
         _refuse_likelier_ends(table, names, free)
     ends = free.pop(0) if source is None else source, free.pop(0) if target is None else target
@@ -66,7 +68,8 @@ def _is_time(table: Table, names: list[str], column: int) -> bool:
 def _numbers_rows(table: Table, names: list[str], column: int) -> bool:
     cells = table.sample(column)
     distinct = len(set(cells)) == len(table.head)
-    return bool(names) and names[column].lower() in ROW_NUMBERS and distinct
+    heading = names[column].lower() if names else None
+    return distinct and heading in ROW_NUMBERS and (heading != "" or column == 0)
 
 
 def _refuse_likelier_ends(table: Table, names: list[str], free: list[int]) -> None:
@@ -90,7 +93,11 @@ def find_weights(
     chosen = find_column(names, WEIGHT_NAMES) if chosen is None else chosen
     if chosen is not None:
         return _weights(table, chosen, decimal)
-    others = [j for j in range(len(table.columns)) if j not in used]
+    others = [
+        j
+        for j in range(len(table.columns))
+        if j not in used and any(map(str.strip, table.columns[j]))
+    ]
     others = [
         j for j in others if not (_is_time(table, names, j) or _numbers_rows(table, names, j))
     ]
@@ -109,7 +116,8 @@ def find_weights(
             )
         if not names[j]:
             raise ValueError(
-                f"line {line} has more cells than the header; set weight=False to ignore them"
+                f"line {line} has more cells than the header; set weight=False to ignore them, "
+                "or if the header is a title, set skip=1"
             )
         if numeric:
             raise ValueError(

@@ -13,6 +13,7 @@ from refimpl.files.columns import Column, find_ends, find_weights, position
 from refimpl.files.edges import EdgeList
 from refimpl.files.headers import ITEMS, USERS, names_a, split_header
 from refimpl.files.numbers import read_times
+from refimpl.files.spelling import as_seen, mention_case_twins
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Table
 from refimpl.files.text import kind_of, reading
@@ -155,7 +156,9 @@ def _number_nodes(
         sides = headings[0], headings[1]
     if sides:
         first, second = f"{sides[0]}:" + first, f"{sides[1]}:" + second
-    merged, texts = pd.factorize(np.concatenate([first, second]))
+    spellings = np.concatenate([first, second])
+    merged, texts = pd.factorize(as_seen(spellings))
+    texts[merged[::-1]] = spellings[::-1]  # each name as it was first written
     both = np.column_stack([merged[sources], merged[len(first) + targets]])
     rows, order = pd.factorize(both.ravel())
     is_source = np.bincount(rows[0::2], minlength=len(order)) > 0
@@ -168,4 +171,5 @@ def _number_nodes(
             f"{headings[1]!r}; set sides=True to keep the two apart, or sides=False"
         )
     side = np.array(sides, object)[(~is_source).astype(int)] if sides else None
+    mention_case_twins(texts[order], "names")
     return pd.Index(texts[order]), rows, side

@@ -14,6 +14,7 @@ from refimpl.files.columns import ROW_NUMBERS, Column, position
 from refimpl.files.edge_list import layout_of
 from refimpl.files.headers import is_heading
 from refimpl.files.numbers import decimal_mark, is_number, read_numbers, require
+from refimpl.files.spelling import as_seen, mention_case_twins
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Table
 from refimpl.files.text import kind_of, reading
@@ -55,8 +56,9 @@ def read_labels(
                 f"such as column={options[0]!r}"
             )
         codes, texts = table.coded((named or others)[0] if chosen is None else chosen)
-    rows = pd.DataFrame({"node": nodes, "label": texts[codes]}).drop_duplicates()
+    rows = pd.DataFrame({"node": nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
     labels = rows[~rows.label.isin(_NO_LABEL)].set_index("node").label
+    mention_case_twins(np.array(labels.unique(), object), "labels")
     if not labels.index.is_unique:
         labels = labels.groupby(level=0, sort=False).agg(tuple)
     return labels.rename(None).rename_axis(None)
@@ -111,14 +113,14 @@ def _join(
     graph = as_graph(graph)
     if side is not None and (graph.sides is None or side not in set(graph.sides)):
         raise ValueError(f"the graph has no side {side!r}")
-    spelt = pd.Index([str(name) for name in graph.nodes], dtype=object)
+    spelt = pd.Index(as_seen(np.array([str(name) for name in graph.nodes], object)), dtype=object)
     if not spelt.is_unique:
         raise ValueError(f"two nodes are both written {spelt[spelt.duplicated()][0]!r}")
     table, prefix = _table(path, layout), "" if side is None else f"{side}:"
 
     def rows_in(column: int) -> np.ndarray:
         codes, texts = table.coded(column)
-        return spelt.get_indexer(prefix + texts)[codes]
+        return spelt.get_indexer(as_seen(prefix + texts))[codes]
 
     width = len(table.columns)
     if isinstance(node, str):

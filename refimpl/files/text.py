@@ -73,7 +73,10 @@ def read_sheet(path: PathLike, sheet: str | None) -> str:
     except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError) as error:
         raise ValueError(f"it is not a whole .xlsx workbook ({error})") from None
     filled = [name for name, cells in sheets.items() if not cells.empty]
-    wanted = [name for name in filled if sheet is None or name.casefold() == sheet.casefold()]
+    if sheet is None:  # a sheet of one column is a note, and no table
+        wanted = [name for name in filled if (sheets[name] != "").any().sum() > 1] or filled
+    else:
+        wanted = [name for name in filled if name.casefold() == sheet.casefold()]
     if not filled:
         return ""
     if len(wanted) != 1:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl import read_edges, read_graph
+from refimpl import GraphWarning, read_edges, read_graph
 
 
 @pytest.fixture
@@ -95,6 +95,7 @@ def test_settings(read):
         ('source,target,note\na,b,"two\nlines"\nb,,\n', "line 4 lacks a node name"),
         ("source,target\n" + "a,b\n" * 300 + "a,b,c\n", "line 302 has 3 cells"),
         ("source,target\na,b\nb,c,d\n", "line 3 has more cells than the header"),
+        ("My graph\n1 2 0.5\n2 3 4\n", "line 2 has more cells than the header.*skip=1"),
         (gzip.compress(b"1 2\n"), "not text in Unicode"),
         ('source,target\n"a,b\nc,d\n', "line 2 opens a quotation mark"),
         ("é,b\n".encode("cp1252"), "encoding="),
@@ -217,3 +218,14 @@ def test_weights_come_back_exactly(read, weights, mark):
     rows = [f"a{k};b{k};{weight:.17e}".replace(".", mark) for k, weight in enumerate(weights)]
     edges = read("\n".join(["source;target;weight", *rows]))
     np.testing.assert_array_equal([edge[2] for edge in edges], weights)
+
+
+def test_names_that_look_the_same_are_one_node_and_case_twins_are_mentioned(read):
+    assert read("source,target\nZoe\u0308 A,b\nb,Zo\u00eb\u00a0A\n") == [["Zoe\u0308 A", "b", 1]]
+    with pytest.warns(GraphWarning, match="letter case.*'Ann', 'ann'"):
+        assert len(read("source,target\nAnn,b\nb,ann\n")) == 2
+
+
+def test_a_date_is_not_taken_for_a_missing_end(read):
+    with pytest.raises(ValueError, match="two columns of names"):
+        read("target,weight,date\na,1,2024-01-31\n")

@@ -1,0 +1,1 @@
+"""The course assignments, and the tools that release and grade them."""

@@ -1,0 +1,1 @@
+"""What `make book` adds to the site: notebooks to work in, a wheel, figures and a zip."""
