@@ -12,7 +12,7 @@ install_torch = $(1)/python $(PIP) --no-deps --no-index $(TORCH) 2>/dev/null || 
 export TQDM_DISABLE := 1
 unexport PYTHONPATH
 
-.PHONY: book test deep lab notebooks bench reproduce clean
+.PHONY: book test deep lab notebooks assignments grade bench reproduce clean
 
 book: .venv/.book
 	$(BIN)/jupyter-book build . --toc book/_toc.yml --all --quiet --warningiserror --nitpick --keep-going
@@ -37,6 +37,15 @@ notebooks: .venv/.deep
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False chapters/$(CHAPTER)*.ipynb
 
+SEED ?= 0
+
+assignments: .venv/.course
+	$(BIN)/python -m assignments.release --seed $(SEED)
+
+grade: .venv/.course .venv/.deep
+	$(if $(and $(ASSIGNMENT),$(SUBMISSIONS)),,$(error use: make grade ASSIGNMENT=1 SUBMISSIONS=folder))
+	$(BIN)/python -m assignments.grade $(ASSIGNMENT) "$(SUBMISSIONS)" --seed $(SEED) $(ARGS)
+
 bench: .venv-bench/.peers
 	$(PEERS)/python -m benchmarks.speed $(ROW)
 
@@ -56,7 +65,13 @@ clean:
 	$(BIN)/python $(PIP) --constraint requirements.txt $(TORCH)
 	touch $@
 
-.venv/.test: .venv/.deep
+# nbgrader's own panels would otherwise open in the readers' JupyterLab.
+.venv/.course: .venv/.book
+	$(BIN)/python $(PIP) --constraint requirements.txt --editable '.[book,course]'
+	$(BIN)/jupyter labextension disable --level sys_prefix @jupyter/nbgrader
+	touch $@
+
+.venv/.test: .venv/.deep .venv/.course
 	$(BIN)/python $(PIP) --constraint requirements.txt --editable '.[book,test,deep]' $(TORCH)
 	touch $@
 

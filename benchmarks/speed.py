@@ -8,10 +8,12 @@ from benchmarks import (
     factorization_speed,
     fastrp_speed,
     feature_speed,
+    jobs,
     pair_speed,
     pointwise_speed,
     reading_speed,
     search_speed,
+    sweep,
     walk_speed,
 )
 from benchmarks.pages import DOCS, Table, run_rows
@@ -36,6 +38,10 @@ ROWS: dict[str, Callable[[], Table]] = {
     "gravity": deep_speed.gravity,
     "geometric": deep_speed.geometric,
     "gravity-footprint": deep_speed.footprint,
+    "every-method": partial(sweep.table, jobs.method_jobs),
+    "every-function": partial(sweep.table, jobs.function_jobs),
+    "starting": sweep.starting,
+    "growth": sweep.growth,
     "reading": reading_speed.reading,
     "betweenness": feature_speed.betweenness,
     "closeness": feature_speed.closeness,

@@ -53,6 +53,8 @@ class Comparison:
 
     def plot(self) -> "Figure":
         """Draw a panel for each score and for the time, with a dot for each run."""
+        from matplotlib.ticker import LogLocator
+
         from refimpl import display
 
         results, shown = self._by_method(), [*self._measures(), "seconds"]
@@ -65,6 +67,7 @@ class Comparison:
             ax.axhspan((~self.table.baseline).sum() - 0.5, len(results), color="#F2F2F2", zorder=0)
         if self.runs.seconds.gt(0).any():
             axes[-1].set_xscale("log")
+            axes[-1].xaxis.set_major_locator(LogLocator(numticks=3))
             axes[-1].xaxis.set_major_formatter("{x:g}")
             axes[-1].minorticks_off()
         return axes[0].get_figure()  # type: ignore[return-value]

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from refimpl import read_graph
+from refimpl import datasets, read_graph
+from refimpl.methods import METHODS
 from tests.book.methods_table import PAGE, methods_table
 from tests.graphs import ROOT
 
@@ -40,6 +41,18 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_table_of_methods_is_current():
     assert methods_table() in PAGE.read_text(encoding="utf-8")
+
+
+def test_the_overview_has_every_method_and_what_it_takes():
+    rows = (ROOT / "book/at_a_glance.md").read_text(encoding="utf-8").splitlines()
+    for entry in METHODS.values():
+        (row,) = (row for row in rows if f"`{entry.name}`" in row)
+        takes = row.split("|")[-2]
+        assert [letter in takes for letter in "DFL"] == [
+            entry.direction,
+            entry.features,
+            entry.supervised,
+        ]
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +90,19 @@ def test_an_installed_copy_runs_the_readmes_example(route, clone, tmp_path):
     assert str(site) in printed
     assert len(BIG_TEN & set(printed.split())) == 5
     assert (tmp_path / "teams.png").read_bytes().startswith(b"\x89PNG")
+    if route == "wheel":
+        follow_the_readmes_commands(
+            tmp_path, environment | {"PATH": f"{site / 'bin'}:{os.environ['PATH']}"}
+        )
+
+
+def follow_the_readmes_commands(folder, environment):
+    games = datasets.load("football").edges()[["source", "target"]]
+    export = games.to_csv(sep=";", index=False, header=["From", "To"])
+    (folder / "games.csv").write_text(f"Games\n\n{export}", encoding="utf-8-sig", newline="\r\n")
+    commands = re.findall(r"(?m)^refimpl .*", (ROOT / "README.md").read_text(encoding="utf-8"))
+    printed = subprocess.check_output(
+        "\n".join(["set -e", *commands]), shell=True, cwd=folder, env=environment, text=True
+    )
+    assert len(BIG_TEN & set(printed.split())) >= 8 and "random vectors" in printed
+    assert len((folder / "vectors.csv").read_text().splitlines()) == 116

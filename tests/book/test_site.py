@@ -3,6 +3,9 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -70,3 +73,76 @@ def test_broken_maths_would_be_noticed(visit, tex):
     page, _ = visit("book/notation")
     page.evaluate("tex => { document.body.append(MathJax.tex2chtml(tex)) }", tex)
     assert page.locator(BROKEN).count() == 1
+
+
+@pytest.mark.parametrize("name", ["08_node2vec", "12_fastrp", "13_recommendation", "17_gravity"])
+def test_each_slider_changes_its_figure(visit, name):
+    page, outside = visit(f"chapters/{name}")
+    figure = page.locator("form.interactive")
+    assert len(figure.evaluate("form => form.outerHTML").encode()) < 300_000
+    sliders = figure.locator("input").all()
+    assert sliders
+    for slider in sliders:
+        seen = set()
+        for key in "Home", "End", "ArrowLeft":
+            slider.press(key)
+            assert figure.locator("div[data-frames]:visible").count() == 1
+            seen.add(
+                (
+                    figure.locator("svg").screenshot(),
+                    tuple(figure.locator("output").all_inner_texts()),
+                )
+            )
+        assert (
+            len({picture for picture, _ in seen}) > 1 and len({values for _, values in seen}) == 3
+        )
+    assert outside == []
+
+
+@pytest.mark.parametrize("name", ["08_node2vec", "16_graph_autoencoders"])
+def test_a_printed_chapter_fits_the_paper_and_shows_its_solutions(visit, name):
+    page, _ = visit(f"chapters/{name}")
+    page.set_viewport_size({"width": 720, "height": 1000})
+    page.emulate_media(media="print")
+    page.evaluate("window.dispatchEvent(new Event('beforeprint'))")
+    cut_off = """[...document.querySelectorAll("article pre, article div.math, article table")]
+        .filter(part => part.scrollWidth > part.clientWidth + 2).map(part => part.textContent)"""
+    assert page.evaluate(cut_off) == []
+    assert not page.locator(".bd-sidebar-primary").is_visible()
+    assert page.locator(".solution pre").first.bounding_box()["height"] > 10
+
+
+def test_the_downloads_exist(visit):
+    page, _ = visit("chapters/01_graphs")
+    for kind in "workbook", "package":
+        link = page.locator(f".btn-download-{kind}-button").get_attribute("href")
+        assert (SITE / "chapters" / link).is_file()
+    assert (
+        "colab.research" not in page.content() or "url: https" in (ROOT / "_config.yml").read_text()
+    )
+    assert "chapters/20_your_own_graph.html" in zipfile.ZipFile(SITE.parent / "book.zip").namelist()
+    stored = sum(
+        path.read_text(encoding="utf-8").count('"image/png"')
+        for path in ROOT.glob("chapters/*.ipynb")
+    )
+    assert len(list(SITE.parent.glob("figures/*.png"))) == stored
+
+
+def test_an_address_turns_on_the_launch_buttons(tmp_path):
+    for name in "refimpl", "data", "publishing", "book/_static":
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", "LICENSE", "book/references.bib":
+        shutil.copy(ROOT / name, tmp_path / name)
+    (tmp_path / "chapters").mkdir()
+    shutil.copy(ROOT / "chapters/01_graphs.ipynb", tmp_path / "chapters")
+    settings = re.sub(
+        r"(?m)^  url: .*", "  url: https://github.com/a/b", (ROOT / "_config.yml").read_text()
+    )
+    (tmp_path / "_config.yml").write_text(settings)
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/01_graphs\n")
+    build = "from jupyter_book.cli.main import main; main(['build', '.', '-qq'])"
+    subprocess.run([sys.executable, "-c", build], cwd=tmp_path, check=True, capture_output=True)
+    site, path = tmp_path / "_build/html", "workbooks/chapters/01_graphs.ipynb"
+    page = (site / "chapters/01_graphs.html").read_text(encoding="utf-8")
+    assert f"https://colab.research.google.com/github/a/b/blob/gh-pages/{path}" in page
+    assert "git+https://github.com/a/b" in (site / path).read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 import inspect
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -76,3 +77,19 @@ def test_a_listing_is_the_real_source_even_of_a_kernel():
 def test_a_graph_too_large_to_lay_out_is_refused():
     with pytest.raises(ValueError, match="at most 3,000"):
         display.layout(Graph.from_edges(range(4000), range(1, 4001)))
+
+
+def test_an_interactive_figure_holds_each_frame_once_and_keeps_text_as_text():
+    def draw(size, name):
+        return display.Scene(np.eye(2), size, edges=[(0, 1)], names={0: name}, caption=name)
+
+    figure = display.interactive(
+        draw, {"<i>": [2, 9], "b": ["<b>", '"x']}, '"><u>', start=(9, "<b>")
+    )
+    assert not any(tag in figure.html for tag in ("<i>", "<b>", "<u>"))
+    assert figure.html.count("<circle") == 4 and figure.html.count('data-frames="0 1 2 3"') == 2
+    assert re.search(r'data-frames="2 3" style=""><g [^>]*><circle [^>]*r="9"', figure.html)
+    with pytest.raises(ValueError, match="over 300,000 bytes"):
+        display.interactive(
+            lambda k: display.Scene(np.random.default_rng(k).random((999, 2))), {"k": range(9)}, ""
+        )

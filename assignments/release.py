@@ -1,0 +1,71 @@
+"""`make assignments`: write the students' notebooks and the instructor's, for one seed."""
+
+import argparse
+import re
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+
+from publishing.downloads import write_wheel
+from refimpl.numerics.checks import check_seed
+
+ROOT = Path(__file__).parent.parent
+SOURCES = sorted((ROOT / "assignments" / "source").glob("*.ipynb"))
+SEED_LINE = re.compile(r"(?m)^SEED = (\d+)$")
+_README = """Graph Embeddings, Derived: the assignments
+
+With Python 3.11 or later, in this folder:
+
+    python -m pip install jupyterlab {wheel}
+    python -m jupyter lab
+
+Assignment 5 also needs PyTorch: python -m pip install torch
+In a hosted notebook, upload the .whl file too, and first run: %pip install {wheel}
+"""
+
+
+def with_solutions(source: Path, seed: int) -> NotebookNode:
+    """Return an assignment with its solutions and hidden tests, for this seed."""
+    check_seed(seed)
+    notebook = nbformat.read(source, 4)
+    for cell in notebook.cells:
+        cell.source = SEED_LINE.sub(f"SEED = {seed}", cell.source)
+    return notebook
+
+
+def for_students(source: Path, seed: int) -> NotebookNode:
+    """Return an assignment with blanks and visible checks only, made by nbgrader's own steps."""
+    notebook = with_solutions(source, seed)
+    steps = ["LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata", "ComputeChecksums"]
+    for step in [*steps, "ClearHiddenTests", "ComputeChecksums"]:
+        notebook, _ = getattr(preprocessors, step)().preprocess(notebook, {})
+    return notebook
+
+
+def release(folder: Path, seed: int) -> Path:
+    """Write both sets of notebooks, and return the zip file for the students."""
+    with TemporaryDirectory() as draft:  # so that nothing else in `folder` can get into the zip
+        write_wheel(ROOT, Path(draft))
+        (wheel,) = Path(draft).glob("*.whl")
+        Path(draft, "README.txt").write_text(_README.format(wheel=wheel.name))
+        for source in SOURCES:
+            nbformat.write(for_students(source, seed), Path(draft, source.name))
+            key = folder / "instructor" / source.name
+            key.parent.mkdir(parents=True, exist_ok=True)
+            nbformat.write(with_solutions(source, seed), key)
+        return Path(shutil.make_archive(str(folder / "students"), "zip", draft))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="varies the graphs and constants")
+    parser.add_argument("--output", type=Path, default=ROOT / "_build" / "assignments")
+    given = parser.parse_args()
+    try:
+        print(f"Give the students {release(given.output, given.seed)} (seed {given.seed}).")
+    except (ValueError, OSError) as error:
+        parser.exit(1, f"error: {error}\n")

@@ -1,0 +1,88 @@
+"""Every public method and function with its default settings, and the graphs to try them on."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from refimpl import Embedding, Graph, datasets, evaluation, features, methods, search, walk
+from refimpl.fastrp import FastRP
+
+# A job prepares what it needs from a graph, and returns the call to be timed.
+Job = Callable[[Graph], Callable[[], Any]]
+LARGE = 100_000
+
+
+def graphs() -> dict[str, Graph]:
+    """Return four real graphs, three extreme shapes, and one with weights and directions."""
+    rng, side = np.random.default_rng(0), int(LARGE**0.5)
+    line = sp.eye_array(side, k=1)
+    ends = rng.integers(0, 20_000, 200_000), (20_000 * rng.random(200_000) ** 3).astype(int)
+    found = {
+        "Karate": datasets.load("karate"),
+        "Cora": datasets.load("cora"),
+        "Facebook": datasets.load("ego_facebook"),
+        "DBLP": datasets.load("com_dblp"),
+        "Path": Graph(sp.eye_array(LARGE, k=1), directed=False),
+        "Grid": Graph(sp.kronsum(line, line), directed=False),
+        "Star": Graph.from_edges(np.zeros(LARGE, int), np.arange(1, LARGE + 1)),
+        "Arcs": Graph.from_edges(*ends, rng.lognormal(size=200_000), directed=True),
+    }
+    return {title: with_labels(graph) for title, graph in found.items()}
+
+
+def with_labels(graph: Graph) -> Graph:
+    """Label the nodes by quarters, so that every graph suits every job."""
+    return graph.replace(labels=4 * np.arange(graph.n_nodes) // graph.n_nodes)
+
+
+def method_jobs() -> dict[str, Job]:
+    """Return a job for each method."""
+    return {name: _calling(entry.load()().embed) for name, entry in methods.METHODS.items()}
+
+
+def function_jobs() -> dict[str, Job]:
+    """Return a job for each feature, evaluation and search. Those that take vectors get FastRP's."""
+    centralities = ["degree", "eigenvector_centrality", "pagerank", "betweenness_centrality"]
+    names = [
+        *centralities,
+        "closeness_centrality",
+        "clustering_coefficient",
+        "graphlet_degree_vectors",
+    ]
+    method = FastRP(dim=64)
+    on_vectors: dict[str, Callable[[Embedding, Graph], Any]] = {
+        "reconstruction": evaluation.reconstruction,
+        "classification": evaluation.classification,
+        "clustering": evaluation.clustering,
+        "align": lambda vectors, _: evaluation.align(vectors, vectors),
+        "nearest": lambda vectors, _: search.nearest(vectors),
+        "HNSW": lambda vectors, _: search.knn_graph(search.HNSW(vectors)),
+        "recommend": search.recommend,
+        "missing_links": search.missing_links,
+    }
+    return {
+        **{name: _calling(getattr(features, name)) for name in names},
+        **{name: _scoring(score) for name, score in features.LINK_SCORES.items()},
+        "random_walks": _calling(walk.random_walks),
+        "split_edges": _calling(evaluation.split_edges),
+        "link_prediction": _calling(partial(evaluation.link_prediction, method)),
+        "recommendation": _calling(partial(evaluation.recommendation, method)),
+        "compare": _calling(partial(evaluation.compare, [method])),
+        **{name: _embedding_first(method, call) for name, call in on_vectors.items()},
+    }
+
+
+def _calling(function: Callable[[Graph], Any]) -> Job:
+    return lambda graph: partial(function, graph)
+
+
+def _scoring(score: Any) -> Job:
+    pairs = np.random.default_rng(0).integers(0, 2**31, (2, 1000))
+    return lambda graph: lambda: score(graph).score_pairs(*(pairs % graph.n_nodes))
+
+
+def _embedding_first(method: FastRP, call: Callable[[Embedding, Graph], Any]) -> Job:
+    return lambda graph: partial(call, method.embed(graph), graph)
