@@ -12,7 +12,7 @@ install_torch = $(1)/python $(PIP) --no-deps --no-index $(TORCH) 2>/dev/null || 
 export TQDM_DISABLE := 1
 unexport PYTHONPATH
 
-.PHONY: book test deep lab notebooks assignments grade bench reproduce clean
+.PHONY: book test deep lab notebooks assignments grade mutants bench reproduce clean
 
 book: .venv/.book
 	$(BIN)/jupyter-book build . --toc book/_toc.yml --all --quiet --warningiserror --nitpick --keep-going
@@ -26,6 +26,9 @@ test: .venv/.test
 	$(MAKE) book
 	$(BIN)/python -m pytest
 	$(BIN)/python -m pytest --nbval --nbval-current-env chapters
+
+mutants: .venv/.test
+	$(BIN)/python -m tests.mutants
 
 deep: .venv/.deep
 

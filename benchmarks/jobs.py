@@ -44,7 +44,7 @@ def method_jobs() -> dict[str, Job]:
 
 
 def function_jobs() -> dict[str, Job]:
-    """Return a job for each feature, evaluation and search. Those that take vectors get FastRP's."""
+    """Return a job for each feature, evaluation and search, on FastRP's vectors if any."""
     centralities = ["degree", "eigenvector_centrality", "pagerank", "betweenness_centrality"]
     names = [
         *centralities,

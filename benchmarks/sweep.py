@@ -96,11 +96,8 @@ def starting() -> Table:
         assert karate.labels is not None
         karate.labels.to_csv(Path(folder, "labels.csv"), header=False)
         for number, command in enumerate(commands):
-            rows.append(
-                {
-                    "Command": f"`{command.replace(' edges.csv', '').replace(' --labels labels.csv', '')}`"
-                }
-            )
+            shown = command.replace(" edges.csv", "").replace(" --labels labels.csv", "")
+            rows.append({"Command": f"`{shown}`"})
             for column in "First, s", "Again, s":
                 began, cache = time.perf_counter(), {"NUMBA_CACHE_DIR": f"{folder}/{number}"}
                 words = [sys.executable, "-m", "refimpl.cli", *command.split()]

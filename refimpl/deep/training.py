@@ -1,6 +1,7 @@
 """The one training loop of the neural models, and the settings that they share."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,9 @@ from refimpl.core import Method
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer, check_number
 from refimpl.numerics.progress import progress_bar
+
+if hasattr(os, "register_at_fork"):  # PyTorch would wait for ever for its parent's threads
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def train(

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
-from threadpoolctl import threadpool_limits
 
 from refimpl.core import Embedding, Names
 from refimpl.core.node_data import join_values
 from refimpl.display import style
 from refimpl.display.marks import dot_area, draw_nodes, write_names
+from refimpl.numerics.blas import safe_openmp
 from refimpl.numerics.checks import check_choice
 
 _MOST_NUMBERS_WRITTEN = 15  # rows or columns
@@ -34,7 +34,7 @@ def project(embedding: Embedding, method: str = "pca", *, seed: int = 0) -> pd.D
         perplexity = min(30, (shown.sum() - 1) / 3)
         first = "pca" if embedding.dim > 1 else "random"
         model = TSNE(perplexity=perplexity, init=first, random_state=seed)
-        with threadpool_limits(1 if shown.sum() < _FEWEST_FOR_THREADS else None, "openmp"):
+        with safe_openmp(alone=shown.sum() < _FEWEST_FOR_THREADS):
             xy = model.fit_transform(embedding.points()[shown])
     elif embedding.dim <= 2:
         xy = np.pad(embedding.vectors[shown], [(0, 0), (0, 2 - embedding.dim)])

@@ -9,6 +9,7 @@ from sklearn.metrics import normalized_mutual_info_score as mutual_information
 from refimpl.core import Embedding, GraphLike, Method, as_graph
 from refimpl.core.labels import label_matrix
 from refimpl.evaluation.labels import embed_showing
+from refimpl.numerics.blas import safe_openmp
 from refimpl.numerics.checks import check_integer, check_seed
 
 
@@ -22,7 +23,8 @@ def clusters(embedding: Embedding, k: int, *, seed: int = 0) -> pd.Series:
     check_seed(seed)
     groups = np.full(len(embedding), -1)
     points = embedding.points()[grouped]
-    groups[grouped] = KMeans(k, n_init=10, random_state=seed).fit_predict(points)
+    with safe_openmp():
+        groups[grouped] = KMeans(k, n_init=10, random_state=seed).fit_predict(points)
     return pd.Series(groups, index=embedding.nodes, name="cluster")
 
 

@@ -74,9 +74,11 @@ class HandMadeFeatures(Method):
         return graphlet_degree_vectors(graph.undirected(), self.graphlet_size).add_prefix("orbit_")
 
     def _embed(self, graph: Graph) -> Embedding:
+        if self.dim is not None:  # a triangle has as many features, and takes no time
+            width = self.table(Graph(1 - np.eye(3), directed=graph.directed)).shape[1]
+            if self.dim != width:
+                raise ValueError(f"dim must be {width}, the number of features, or None")
         table = self.table(graph).astype(float)
-        if self.dim not in (None, table.shape[1]):
-            raise ValueError(f"dim must be {table.shape[1]}, the number of features, or None")
         unit = table.where(table > 0).median().fillna(1)
         unit[unit.index.str.startswith("orbit_")] = 1
         logarithms = np.log1p(table / unit).to_numpy()

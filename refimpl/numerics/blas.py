@@ -1,4 +1,4 @@
-"""Keep BLAS on one thread where its own threads would only get in the way."""
+"""Keep BLAS and OpenMP on one thread where their own threads would get in the way."""
 
 import os
 import threading
@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 _libraries = cache(ThreadpoolController)  # finding them takes milliseconds
 _turn = cache(threading.RLock)
 _turn()
+_FIRST_PROCESS = os.getpid()
 
 if hasattr(os, "register_at_fork"):  # the lock may be held by a thread that the child lacks
     os.register_at_fork(after_in_child=_turn.cache_clear)
@@ -24,4 +25,17 @@ def single_threaded_blas() -> Iterator[None]:
     The limit is global to the process, and two that overlap undo each other. So callers take turns.
     """
     with _turn(), _libraries().limit(limits=1, user_api="blas"):
+        yield
+
+
+@contextmanager
+def safe_openmp(*, alone: bool = False) -> Iterator[None]:
+    """Run scikit-learn on one thread if `alone`, or in a forked process.
+
+    There OpenMP would wait for ever for its parent's threads.
+    """
+    if alone or os.getpid() != _FIRST_PROCESS:
+        with ThreadpoolController().limit(limits=1, user_api="openmp"):
+            yield
+    else:
         yield
