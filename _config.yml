@@ -39,6 +39,6 @@ sphinx:
       navbar_persistent: []  # or a second search bar breaks the menu at phone width
     myst_heading_anchors: 3
     napoleon_use_ivar: true
-    nitpick_ignore_regex: [[py:class, pandas.DataFrame]]  # a link needs a network
+    nitpick_ignore_regex: [[py:class, "(pandas|numpy|collections)\\..*"]]  # a link needs a network
     nb_mime_priority_overrides: [[html, text/markdown, 5]]
     nb_render_markdown_format: myst

@@ -104,6 +104,8 @@ def predict(
         links = search.missing_links(scorer, graph, k=top)
     else:
         links = search.recommend(scorer, graph, node, k=top).drop(columns="rank")
+    if _link_score(method):
+        links = links[links.score > 0]  # 0 is no evidence at all, as between two sides
     say(f"Ranked by {method}. Only the order of the scores has meaning.")
     _show_rows(links)
     if output is not None:

@@ -73,7 +73,7 @@ def load(
         target=_column(target),
         weight=False if no_weight else _column(weight),
         count_repeats=count_repeats,
-        sides=None if sides is None else sides != "none" and tuple(sides.lower().split(",")),  # type: ignore[arg-type]
+        sides=None if sides is None else sides != "none" and tuple(sides.split(",")),  # type: ignore[arg-type]
         **layout | shared,
     )
     with reading(path):
@@ -125,4 +125,6 @@ def _for_node_tables(message: str) -> str:
     """The plain options for a header and a sheet are about the edges' file."""
     for setting, value in ("header=True", "header=yes"), ("header=False", "header=no"):
         message = message.replace(setting, f"--node-table {value}")
-    return message.replace(" sheet=", " --node-table=sheet=")
+    return message.replace(" sheet=", " --node-table sheet=").replace(
+        " node=", " --node-table node="
+    )

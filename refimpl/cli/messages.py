@@ -7,6 +7,7 @@ from typing import Any
 _SWITCHES = {
     "header=True": "--header",
     "header=False": "--no-header",
+    "directed=True or directed=False": "--directed or --undirected",
     "weight=False": "--no-weight",
     "sides=True": "--sides USER,ITEM",
     "sides=False": "--sides none",
@@ -28,7 +29,7 @@ def explain(problem: Any) -> str:
     text = " ".join(str(problem).splitlines()) or "there is not enough memory"
     for setting, option in _SWITCHES.items():
         text = text.replace(setting, option)
-    text = re.sub(rf"(?<= )({_VALUED})=(?=['\d])", r"--\1 ", text)
+    text = re.sub(rf"(?<= )(?<!table )({_VALUED})=(?=['\d])", r"--\1 ", text)
     text = re.sub(r"(?<=set )(separator)\b|(?<=out of )(columns)\b", r"--\1\2", text)
     return text.replace("raise most_", "raise --most-")
 

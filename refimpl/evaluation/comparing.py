@@ -84,7 +84,10 @@ def _attempt(trial: Trial, method: Any, bar: Any) -> tuple[list[dict[str, float]
         except (ValueError, ImportError, MemoryError) as error:
             bar.update(len(trial.seeds) - len(results))
             return [{}], f"not run: {error or 'out of memory'}"
-    said = (str(warning.message).partition("; pass ")[0] for warning in caught)
+    said = [str(warning.message).partition("; pass ")[0] for warning in caught]
+    entry = table.entry_of(method)
+    if entry and entry.supervised and trial.splits.keys() - {"classification"}:
+        said.append("for edges, it was trained on all the labels")
     return results, "; ".join(
         dict.fromkeys(s for s in said if not s.startswith("nodes with no edge"))
     )

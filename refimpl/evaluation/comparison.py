@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from refimpl.core.export import write_rows
@@ -53,8 +54,6 @@ class Comparison:
 
     def plot(self) -> "Figure":
         """Draw a panel for each score and for the time, with a dot for each run."""
-        from matplotlib.ticker import LogLocator
-
         from refimpl import display
 
         results, shown = self._by_method(), [*self._measures(), "seconds"]
@@ -68,7 +67,8 @@ class Comparison:
             ax.axhspan((~self.table.baseline).sum() - 0.5, len(results), color="#F2F2F2", zorder=0)
         if self.runs.seconds.gt(0).any():
             axes[-1].set_xscale("log")
-            axes[-1].xaxis.set_major_locator(LogLocator(numticks=3))
+            low, high = np.log10(axes[-1].get_xlim())
+            axes[-1].set_xticks(10 ** np.unique(np.round([0.8 * low + 0.2 * high, high - 0.5])))
             axes[-1].xaxis.set_major_formatter("{x:g}")
             axes[-1].minorticks_off()
         return axes[0].get_figure()  # type: ignore[return-value]

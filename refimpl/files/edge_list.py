@@ -9,11 +9,11 @@ import pandas as pd
 from refimpl.core import Graph
 from refimpl.core.storage import PathLike
 from refimpl.files import formats
-from refimpl.files.columns import Column, find_ends, find_weights, position
+from refimpl.files.columns import Column, find_ends, find_weights, position, says_directed
 from refimpl.files.edges import EdgeList
 from refimpl.files.headers import ITEMS, USERS, names_a, split_header
 from refimpl.files.numbers import read_times
-from refimpl.files.spelling import as_seen, mention_case_twins
+from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Table
 from refimpl.files.text import kind_of, reading
@@ -34,7 +34,8 @@ def read_graph(path: PathLike, **settings: Any) -> Graph:
 
     Keyword Args:
         directed: Whether each row is an arc from its first node to its second. By default a table
-            is undirected, and the other formats say for themselves.
+            is undirected, unless a column named type says otherwise, as in Gephi's files. The other
+            formats say for themselves.
         source: The column of first nodes, by name or by position from 0. By default the one
             named source or from, or else the first.
         target: Likewise for second nodes.
@@ -96,7 +97,9 @@ def read_edges(
             edges = formats.network_edges(formats.read_network(path, written.encoding), weight)
         else:
             chosen = [source, target, None if weight is False else weight, time]
-            edges = _table_edges(path, written, chosen, weight is not False, sides, time_format)
+            edges = _table_edges(
+                path, written, chosen, weight is not False, sides, time_format, directed
+            )
     if directed and kind in formats.NETWORKS and not edges.directed:
         raise ValueError(f"{path} says that its graph is undirected; leave directed unset")
     directed = edges.directed if directed is None else directed
@@ -117,12 +120,13 @@ def _table_edges(
     weighted: bool,
     sides: Sides,
     time_format: str | None,
+    directed: bool | None,
 ) -> EdgeList:
     by_name = [column for column in chosen if isinstance(column, str)]
     names, table = split_header(read_table(path, layout), layout.header, by_name)
     if len(table) == 0:
         raise ValueError("it holds no edges")
-    source, target, weight, time = (position(c, names, len(table.columns)) for c in chosen)
+    source, target, weight, time = (position(c, names, table) for c in chosen)
     if layout.comment is None:
         _refuse_marked_names(table)
     ends = find_ends(table, names, source, target, [weight, time])
@@ -131,7 +135,15 @@ def _table_edges(
         find_weights(table, names, [*ends, time], weight, layout.decimal) if weighted else None
     )
     times = None if time is None else read_times(table, time, time_format, layout.decimal)
-    return EdgeList(nodes, rows[0::2], rows[1::2], weights, times, side)
+    return EdgeList(
+        nodes,
+        rows[0::2],
+        rows[1::2],
+        weights,
+        times,
+        side,
+        directed is None and says_directed(table, names),
+    )
 
 
 def _refuse_marked_names(table: Table) -> None:
@@ -171,5 +183,5 @@ def _number_nodes(
             f"{headings[1]!r}; set sides=True to keep the two apart, or sides=False"
         )
     side = np.array(sides, object)[(~is_source).astype(int)] if sides else None
-    mention_case_twins(texts[order], "names")
+    mention_suspects(texts[order], "names")
     return pd.Index(texts[order]), rows, side

@@ -14,7 +14,7 @@ from refimpl.files.columns import ROW_NUMBERS, Column, position
 from refimpl.files.edge_list import layout_of
 from refimpl.files.headers import is_heading
 from refimpl.files.numbers import decimal_mark, is_number, read_numbers, require
-from refimpl.files.spelling import as_seen, mention_case_twins
+from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Table
 from refimpl.files.text import kind_of, reading
@@ -47,10 +47,10 @@ def read_labels(
     """
     with reading(path):
         names, table, nodes, others = _join(path, graph, node, side, layout_of(layout), "labels")
-        chosen = position(column, names, len(table.columns))
+        chosen = position(column, names, table)
         named = [j for j in others if names and names[j].lower() in _LABEL_NAMES]
         if chosen is None and len(named or others) != 1:
-            options = [names[j] if names else j for j in others]
+            options = [names[j] if names else table.places[j] for j in others]
             raise ValueError(
                 f"the labels could be in any of the columns {options}; choose one, "
                 f"such as column={options[0]!r}"
@@ -58,7 +58,7 @@ def read_labels(
         codes, texts = table.coded((named or others)[0] if chosen is None else chosen)
     rows = pd.DataFrame({"node": nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
     labels = rows[~rows.label.isin(_NO_LABEL)].set_index("node").label
-    mention_case_twins(np.array(labels.unique(), object), "labels")
+    mention_suspects(np.array(labels.unique(), object), "labels")
     if not labels.index.is_unique:
         labels = labels.groupby(level=0, sort=False).agg(tuple)
     return labels.rename(None).rename_axis(None)
@@ -83,7 +83,7 @@ def read_features(
     with reading(path):
         names, table, nodes, chosen = _join(path, graph, node, side, written, "features")
         if columns is not None:
-            chosen = [position(column, names, len(table.columns)) or 0 for column in columns]
+            chosen = [position(column, names, table) or 0 for column in columns]
         for row in np.flatnonzero(nodes.duplicated())[:1]:
             raise ValueError(f"line {table.lines[row]} is a second row for {nodes[row]!r}")
         needed = graph.nodes if side is None else graph.nodes[graph.sides == side]
@@ -126,9 +126,9 @@ def _join(
     if isinstance(node, str):
         found = (j for row in table.head for j, c in enumerate(row) if c.lower() == node.lower())
         key = next(found, None)
-        key = position(node, table.head[0], width) if key is None else key
+        key = position(node, table.head[0], table) if key is None else key
     else:
-        key = _column_of_names(table, spelt, prefix) if node is None else position(node, [], width)
+        key = _column_of_names(table, spelt, prefix) if node is None else position(node, [], table)
     assert key is not None
     rows = rows_in(key)
     if (rows < 0).all():
@@ -158,7 +158,8 @@ def _table(path: PathLike, layout: Layout) -> Table:
     nodes = formats.read_network(path, layout.encoding).nodes
     keys = list(dict.fromkeys(key for node in nodes for key in nodes[node] if key != "label"))
     columns = [["", *nodes], *([key, *(str(nodes[n].get(key, "")) for n in nodes)] for key in keys)]
-    return Table([np.array(c, object) for c in columns], np.arange(len(nodes) + 1), "\t")
+    cells, lines = [np.array(column, object) for column in columns], np.arange(len(nodes) + 1)
+    return Table(cells, lines, "\t", list(range(len(cells))))
 
 
 def _column_of_names(table: Table, spelt: pd.Index, prefix: str) -> int:
@@ -169,7 +170,15 @@ def _column_of_names(table: Table, spelt: pd.Index, prefix: str) -> int:
         found = spelt.get_indexer([prefix + cell for cell in set(cells)]) >= 0
         return int(found.sum()) * (2 if any(map(is_heading, cells[:3])) else 1)
 
-    return max(range(len(table.columns)), key=merit)
+    merits = [merit(column) for column in range(len(table.columns))]
+    best, *rivals = (j for j, value in enumerate(merits) if value == max(merits))
+    for rival in rivals if max(merits) > 2 else []:
+        if any(row[rival] != row[best] for row in table.head[1:]):
+            raise ValueError(
+                "two columns could hold the nodes' names; "
+                f"set node={table.places[best]} or node={table.places[rival]}"
+            )
+    return best
 
 
 def _first_data_row(table: Table, key: int, rows: np.ndarray, header: bool | None) -> int:

@@ -9,6 +9,8 @@ from refimpl.core.method import warn
 from refimpl.core.names import list_some
 from refimpl.numerics.arrays import Array
 
+_GAPS = ("NA", "N/A", "NaN", "NULL", "None", "\\N")
+
 
 def as_seen(texts: Array) -> Array:
     """Return keys that are equal where texts differ only in how an accent or a space is stored."""
@@ -18,11 +20,14 @@ def as_seen(texts: Array) -> Array:
     return np.array(keys, dtype=object)
 
 
-def mention_case_twins(texts: Array, what: str) -> None:
-    """Warn of texts that differ only in letter case. They may be meant to, so they stay apart."""
-    if (joined := "".join(texts)) in (joined.lower(), joined.upper()):
+def mention_suspects(texts: Array, what: str) -> None:
+    """Warn of texts that may be gaps, or one thing spelt twice. They may be meant, so they stay."""
+    joined = "\n".join(["", *texts, ""])
+    if gaps := [gap for gap in _GAPS if f"\n{gap}\n" in joined]:
+        warn(f"{gaps[0]!r} is kept among the {what}, though it may stand for a missing value")
+    if ".0\n" not in joined and joined in (joined.lower(), joined.upper()):
         return
-    folded = pd.Index([text.casefold() for text in texts], dtype=object)
+    folded = pd.Index([text.casefold().removesuffix(".0") for text in texts], dtype=object)
     if not folded.is_unique:
-        twins = pd.Index(texts[folded == folded[folded.duplicated()][0]])
-        warn(f"some {what} differ only in letter case, and are kept apart: {list_some(twins)}")
+        twins = list_some(pd.Index(texts[folded == folded[folded.duplicated()][0]]))
+        warn(f"some {what} differ only in letter case or a final .0, and are kept apart: {twins}")

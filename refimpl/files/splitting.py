@@ -12,6 +12,7 @@ import pandas as pd
 from tqdm.utils import CallbackIOWrapper
 
 from refimpl.core.storage import PathLike
+from refimpl.files.headers import is_heading
 from refimpl.files.table import Table
 from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
 from refimpl.numerics.arrays import Array
@@ -52,16 +53,19 @@ def read_table(path: PathLike, layout: Layout) -> Table:
         text, separator = read_text(path, layout.encoding), layout.separator or ""
     if declared := re.match(r"sep=(.)\n", text):  # Excel's way to name the separator
         separator, text = separator or declared[1], text[declared.end() - 1 :]
-    text = _blanked(text, layout.skip, layout.comment)
+    whole, text = text, _blanked(text, layout.skip, layout.comment)
     sample = list(islice(filter(str.strip, io.StringIO(text[: 2**22])), _LINES_SAMPLED))
     if not sample:
         raise ValueError("it is empty")
     separator = separator or _choose_separator(sample)
-    columns = _columns(text, separator, max(len(cells) for cells in _split(sample, separator)))
+    width = max(len(cells) for cells in _split(sample, separator))
+    if layout.comment is None and not layout.skip and len(text) < len(whole):
+        text = _review_comments(whole, text, separator, width)
+    columns = _columns(text, separator, width)
     lines = np.arange(1, len(columns[0]) + 1)
     if len(lines) < text.count("\n") + (not text.endswith("\n")):
         lines = _starting_lines(columns, separator)
-    table = Table(columns, lines, separator).without_blanks()
+    table = Table(columns, lines, separator, list(range(len(columns)))).without_blanks()
     if len(table) == 0:
         raise ValueError("it is empty")
     return table
@@ -75,6 +79,29 @@ def _blanked(text: str, skip: int, comment: str | None) -> str:
     if comment != "" and any(mark in text for mark in ([comment] if comment else "#%")):
         marked = _PLAIN_COMMENT if comment is None else rf"[ \t]*{re.escape(comment)}.*"
         text = re.sub(f"\n{marked}(?=\n)", "\n", f"\n{text}\n")[1:-1]
+    return text
+
+
+def _review_comments(whole: str, text: str, separator: str, width: int) -> str:
+    """Look again at the comments that have the shape of a row. Return the text to use.
+
+    Just above the data, one with the usual headings is the header. Among the data, it is in doubt.
+    """
+    first = text.count("\n", 0, len(text) - len(text.lstrip()))
+    number, counted = 0, 0
+    for found in re.finditer(f"\n({_PLAIN_COMMENT})(?=\n|$)", padded := f"\n{whole}"):
+        number, counted = number + padded.count("\n", counted, found.start()), found.start()
+        row = found[1].lstrip(" \t#%")
+        cells = [cell.strip() for cell in _split([row], separator)[0] if cell.strip()]
+        if len(cells) != width:
+            continue
+        if number == first - 1 and sum(map(is_heading, cells)) >= 2:
+            text = "\n" * number + row + "\n" + text.split("\n", first)[-1]
+        elif number > first and separator != SPACES and sum(map(is_heading, cells)) < 2:
+            raise ValueError(
+                f"line {number + 1} ({found[1][:60]}) could be a comment or a row; "
+                f"set comment={found[1].strip()[0]!r} or comment=''"
+            )
     return text
 
 

@@ -19,6 +19,7 @@ class Table:
     columns: list[Array]
     lines: Array
     separator: str
+    places: list[int]  # each column's position in the file, where some may be empty
     _known: dict[int, tuple[Array, Array]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -62,7 +63,7 @@ class Table:
             return self
         known = {column: (codes[wanted], texts) for column, (codes, texts) in self._known.items()}
         columns = [column[wanted] for column in self.columns]
-        return Table(columns, self.lines[wanted], self.separator, known)
+        return Table(columns, self.lines[wanted], self.separator, self.places, known)
 
     def without_blanks(self) -> "Table":
         """Return the table without its empty rows and columns."""
@@ -74,4 +75,5 @@ class Table:
         table = self.rows(filled)
         kept = [j for j, column in enumerate(table.columns) if any(map(str.strip, column))]
         known = {new: table._known[old] for new, old in enumerate(kept) if old in table._known}
-        return Table([table.columns[j] for j in kept], table.lines, self.separator, known)
+        columns, places = [table.columns[j] for j in kept], [self.places[j] for j in kept]
+        return Table(columns, table.lines, self.separator, places, known)

@@ -82,6 +82,8 @@ def test_an_installed_copy_runs_the_readmes_example(route, clone, tmp_path):
     for ours, installed in (clone / "refimpl", "refimpl"), (clone / "data", "refimpl/data"):
         files = [path.relative_to(ours) for path in ours.rglob("*.*")]
         assert [file for file in files if not (site / installed / file).exists()] == []
+    if route == "git":  # the same files, so there is no need to compile them twice
+        return
     script = f"{examples(ROOT / 'README.md')}import refimpl.data; print(refimpl.data.__file__)"
     environment = os.environ | {"PYTHONPATH": str(site), "MPLBACKEND": "Agg"}
     printed = subprocess.check_output(
@@ -90,10 +92,8 @@ def test_an_installed_copy_runs_the_readmes_example(route, clone, tmp_path):
     assert str(site) in printed
     assert len(BIG_TEN & set(printed.split())) == 5
     assert (tmp_path / "teams.png").read_bytes().startswith(b"\x89PNG")
-    if route == "wheel":
-        follow_the_readmes_commands(
-            tmp_path, environment | {"PATH": f"{site / 'bin'}:{os.environ['PATH']}"}
-        )
+    path = f"{site / 'bin'}:{os.environ['PATH']}"
+    follow_the_readmes_commands(tmp_path, environment | {"PATH": path})
 
 
 def follow_the_readmes_commands(folder, environment):

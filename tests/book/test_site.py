@@ -58,7 +58,7 @@ def visit(browser):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_maths_renders_offline_and_the_page_fits_a_phone(visit, name):
+def test_maths_renders_offline_and_the_page_fits_a_phone_and_paper(visit, name):
     page, outside = visit(name)
     assert outside == []
     assert page.locator(BROKEN).all_text_contents() == []
@@ -66,6 +66,8 @@ def test_maths_renders_offline_and_the_page_fits_a_phone(visit, name):
     assert re.findall(r".{0,30}(?:\$|\\[a-z]{3}|:::).{0,30}", page.evaluate(PROSE)) == []
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    if name.startswith("chapters/"):
+        check_in_print(page)
 
 
 @pytest.mark.parametrize("tex", [r"\frac{1", r"\nosuchcommand"])
@@ -99,14 +101,15 @@ def test_each_slider_changes_its_figure(visit, name):
     assert outside == []
 
 
-@pytest.mark.parametrize("name", ["08_node2vec", "16_graph_autoencoders"])
-def test_a_printed_chapter_fits_the_paper_and_shows_its_solutions(visit, name):
-    page, _ = visit(f"chapters/{name}")
-    page.set_viewport_size({"width": 720, "height": 1000})
+def check_in_print(page):
+    """Nothing runs off the paper, the menu is gone, and the solutions are unfolded."""
+    page.set_viewport_size({"width": 670, "height": 1000})
     page.emulate_media(media="print")
     page.evaluate("window.dispatchEvent(new Event('beforeprint'))")
-    cut_off = """[...document.querySelectorAll("article pre, article div.math, article table")]
-        .filter(part => part.scrollWidth > part.clientWidth + 2).map(part => part.textContent)"""
+    parts = "article :is(pre, div.math > mjx-container, table, .output)"
+    cut_off = f"""[...document.querySelectorAll("{parts}")]
+        .filter(part => part.clientWidth && part.scrollWidth > part.clientWidth + 8)
+        .map(part => part.textContent.slice(0, 80))"""
     assert page.evaluate(cut_off) == []
     assert not page.locator(".bd-sidebar-primary").is_visible()
     assert page.locator(".solution pre").first.bounding_box()["height"] > 10

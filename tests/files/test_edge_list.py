@@ -52,7 +52,8 @@ def test_ways_of_writing_one_graph(read, text):
 
 
 def test_names_stay_text(read):
-    edges = read("source,target\n007,07\nNA,C#\nnull,1e3\n")
+    with pytest.warns(GraphWarning, match="'NA' is kept among the names"):
+        edges = read("source,target\n007,07\nNA,C#\nnull,1e3\n")
     assert [edge[:2] for edge in edges] == [["007", "07"], ["NA", "C#"], ["null", "1e3"]]
 
 
@@ -96,6 +97,12 @@ def test_settings(read):
         ("source,target\n" + "a,b\n" * 300 + "a,b,c\n", "line 302 has 3 cells"),
         ("source,target\na,b\nb,c,d\n", "line 3 has more cells than the header"),
         ("My graph\n1 2 0.5\n2 3 4\n", "line 2 has more cells than the header.*skip=1"),
+        ("source,target\na,b\n# 1 Fan,b\n", "line 3 .* could be a comment or a row"),
+        ("source,target,type\na,b,Directed\nb,c,Undirected\n", "directed=True or"),
+        (
+            "match,home,away\n" + "".join(f"{k},{k % 4},{k % 3}\n" for k in range(12)),
+            "source='home'",
+        ),
         (gzip.compress(b"1 2\n"), "not text in Unicode"),
         ('source,target\n"a,b\nc,d\n', "line 2 opens a quotation mark"),
         ("é,b\n".encode("cp1252"), "encoding="),
@@ -229,3 +236,19 @@ def test_names_that_look_the_same_are_one_node_and_case_twins_are_mentioned(read
 def test_a_date_is_not_taken_for_a_missing_end(read):
     with pytest.raises(ValueError, match="two columns of names"):
         read("target,weight,date\na,1,2024-01-31\n")
+
+
+def test_headings_decide_the_ends_and_their_direction(read):
+    assert read("order_id,customer,product\no1,ann,tea\no2,bo,tea\n")[0] == ["ann", "tea", 1]
+    assert read("cited,citing\nold,new\n", directed=True) == [["new", "old", 1]]
+    assert read("# source,target,year\na,b,5\n") == [["a", "b", 1]]
+    assert len(read("Source,Target,Type\na,b,Directed\nb,a,Directed\n")) == 2
+
+
+def test_a_position_counts_empty_columns(read):
+    assert [edge[2] for edge in read("a,b,,5,1\nb,c,,7,2\n", weight=3)] == [5, 7]
+
+
+def test_ids_that_became_floats_are_mentioned(read):
+    with pytest.warns(GraphWarning, match="'2.0', '2'"):
+        read("1,2.0\n2,3.0\n")

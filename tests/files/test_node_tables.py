@@ -85,3 +85,10 @@ def test_a_table_about_one_side(file):
 def test_a_bad_or_ambiguous_table_is_explained(file, reader, text, message):
     with pytest.raises(ValueError, match=f"nodes.csv: .*{message}"):
         reader(file(text), FRUIT)
+
+
+def test_row_numbers_are_not_taken_for_names(file):
+    graph, path = Graph.from_edges([1, 2], [2, 3]), file('"",person,label\n1,3,x\n2,1,y\n3,2,z\n')
+    with pytest.raises(ValueError, match="node=0 or node=1"):
+        read_labels(path, graph)
+    assert read_labels(path, graph, node=1).to_dict() == {3: "x", 1: "y", 2: "z"}
