@@ -24,8 +24,8 @@ test: .venv/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(MAKE) book
-	$(BIN)/python -m pytest
-	$(BIN)/python -m pytest --nbval --nbval-current-env chapters
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+		--nbval --nbval-current-env chapters refimpl tests
 
 mutants: .venv/.test
 	$(BIN)/python -m tests.mutants
@@ -71,7 +71,7 @@ clean:
 # nbgrader's own panels would otherwise open in the readers' JupyterLab.
 .venv/.course: .venv/.book
 	$(BIN)/python $(PIP) --constraint requirements.txt --editable '.[book,course]'
-	$(BIN)/jupyter labextension disable --level sys_prefix @jupyter/nbgrader
+	$(BIN)/jupyter-labextension disable --level sys_prefix @jupyter/nbgrader 2>/dev/null
 	touch $@
 
 .venv/.test: .venv/.deep .venv/.course

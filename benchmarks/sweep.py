@@ -8,7 +8,9 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,8 +21,9 @@ from tqdm import tqdm
 from benchmarks import jobs
 from benchmarks.pages import Table
 from refimpl import datasets, methods
+from refimpl.walk import DeepWalk, WalkLearner
 
-PATIENCE = 5.0  # seconds, before a job is interrupted
+PATIENCE = 3.0  # seconds, before a job is interrupted
 
 
 @dataclass
@@ -49,33 +52,30 @@ def table(make_jobs: Callable[[], dict[str, jobs.Job]]) -> Table:
     small = jobs.with_labels(datasets.block_model([300, 300], 0.02, 0.002))
     for name, job in make_jobs().items():
         for graph in small, jobs.with_labels(datasets.load("drosophila")):
-            job(graph)()  # compiles
+            with suppress(ValueError):
+                job(graph)()  # compiles
         rows.append(
-            {"": f"`{name}`", **{t: str(measure(job(graph))) for t, graph in graphs.items()}}
+            {"Job": f"`{name}`", **{t: str(measure(job(graph))) for t, graph in graphs.items()}}
         )
         print(*rows[-1].values(), sep=" | ", file=sys.stderr, flush=True)
     return rows
 
 
 def growth() -> Table:
-    """Run each method on two block models of the same mean degree, one with ten times the nodes."""
+    """Run each method briefly on two block models, one with ten times the nodes and edges."""
     warnings.simplefilter("ignore")
+    brief = {"walks_per_node": 1, "epochs": 3, "sampled": True, "base": DeepWalk(walks_per_node=1)}
     rows = []
-    for name, job in jobs.method_jobs().items():
-        small = 1000 if methods.METHODS[name].quadratic else 6000
-        sizes = [datasets.block_model([n // 4] * 4, 32 / n, 2 / n) for n in (small, 10 * small)]
-        job(datasets.block_model([300, 300], 0.02, 0.002))()
-        outcomes = [measure(job(graph)) for graph in sizes]
-        few, many = (outcome.estimate or outcome.seconds for outcome in outcomes)
-        known = all(outcome.ending == "done" or outcome.estimate for outcome in outcomes)
-        cells = {"Small": str(outcomes[0]), "Tenfold": str(outcomes[1])}
+    for name, entry in methods.METHODS.items():
+        method, small = entry.load()(), 600 if entry.quadratic else 5000
+        method = method.replace(**{k: v for k, v in brief.items() if hasattr(method, k)})
+        method = method.replace(epochs=1) if isinstance(method, WalkLearner) else method
+        sizes = 600, small, 10 * small  # the first compiles
+        graphs = (datasets.block_model([n // 4] * 4, 32 / n, 2 / n) for n in sizes)
+        _, few, many = (measure(partial(method.embed, graph), patience=600) for graph in graphs)
+        cells = {"Nodes": f"{small:,}", "Small": str(few), "Tenfold": str(many)}
         rows.append(
-            {
-                "": f"`{name}`",
-                "Nodes": f"{small:,}",
-                **cells,
-                "Time": f"{many / few:.0f}x" * bool(known),
-            }
+            {"Method": f"`{name}`", **cells, "Time grows": f"{many.seconds / few.seconds:.0f}x"}
         )
     return rows
 
@@ -108,18 +108,19 @@ def starting() -> Table:
     return rows
 
 
-_ONE_OF_EACH_KIND = ["features", "graphwave", "eigenmaps", "gf", "hope", "deepwalk", "node2vec"]
-_ONE_OF_EACH_KIND += ["line", "walklets", "harp", "netmf", "fastrp", "sdne", "gcn", "gravity_vae"]
+_ONE_OF_EACH_KIND = ["features", "eigenmaps", "hope", "node2vec", "netmf", "fastrp", "gravity_vae"]
 
 
-def measure(call: Callable[[], Any]) -> Outcome:
+def measure(call: Callable[[], Any], patience: float = PATIENCE) -> Outcome:
     """Run a call. If it is interrupted, estimate its whole time from its progress bars."""
     bars: list[_Bar] = []
     estimates: list[float] = []
 
     def bar(**settings: Any) -> "_Bar":
-        bars.append(_Bar(total=settings["total"], disable=True))
-        return bars[-1]
+        made = _Bar(total=settings["total"], disable=True)
+        if settings["desc"] != "counting visits":  # which says nothing of the training to come
+            bars.append(made)
+        return made
 
     def interrupt(*_: Any) -> None:
         now = time.perf_counter()
@@ -131,7 +132,7 @@ def measure(call: Callable[[], Any]) -> Outcome:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, ending, began = _mebibytes("VmRSS"), "done", time.perf_counter()
     signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, PATIENCE)
+    signal.setitimer(signal.ITIMER_REAL, patience)
     try:
         with patch("refimpl.numerics.progress.tqdm", bar):
             call()

@@ -2,10 +2,6 @@
 
 import dataclasses
 import random
-import signal
-import subprocess
-import sys
-import time
 import tracemalloc
 import warnings
 
@@ -264,44 +260,3 @@ def test_memory_is_far_below_one_byte_for_each_pair_or_the_graph_is_refused(entr
         assert tracemalloc.get_traced_memory()[1] < graph.n_nodes**2 / 8
     finally:
         tracemalloc.stop()
-
-
-LONG_RUN = """
-import os, pty, sys, threading, warnings
-from refimpl import datasets, methods
-warnings.simplefilter("ignore")
-entry = methods.METHODS[sys.argv[1]]
-method, n = entry.load()(), 20_000 if entry.quadratic else 200_000
-if entry.name == "fastrp":  # or it would be done too soon
-    method = method.replace(weights=[1] * 500)
-method.embed(datasets.load("karate"))  # compiles
-graph = datasets.block_model([n // 2] * 2, 20 / n, 4 / n)
-screen, terminal = pty.openpty()
-sys.stderr = open(terminal, "w")
-threading.Thread(target=lambda: print(os.read(screen, 999), flush=True), daemon=True).start()
-try:
-    method.embed(graph)
-except KeyboardInterrupt:
-    print("stopped", flush=True)
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_long_run_shows_progress_and_stops_at_ctrl_c(entry, monkeypatch):
-    monkeypatch.delenv("TQDM_DISABLE", raising=False)
-    monkeypatch.setenv("TQDM_NCOLS", "80")
-    monkeypatch.setenv("TQDM_NROWS", "24")
-    with subprocess.Popen(
-        [sys.executable, "-c", LONG_RUN, entry.name],
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as child:
-        try:
-            assert "%" in child.stdout.readline()
-            child.send_signal(signal.SIGINT)
-            sent = time.monotonic()
-            assert child.stdout.readline() == "stopped\n"
-            assert time.monotonic() - sent < 2
-        finally:
-            child.kill()

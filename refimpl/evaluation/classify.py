@@ -94,14 +94,17 @@ def score_labels(
 def label_scores(vectors: Array, labels: Array, queries: Array, C: float) -> Array:
     """Return each query's log-odds for each label, from one logistic regression per label."""
     scores = np.empty((len(queries), labels.shape[1]))
+    # A column of ones is the intercept, which is then penalised too, as in the papers' LIBLINEAR.
+    vectors, queries = (np.column_stack([X, np.ones(len(X))]) for X in (vectors, queries))
 
     def fit_one(column: int, _: int) -> None:
         held = labels[:, column]
         if held.all() or not held.any():  # nothing to tell apart
             scores[:, column] = np.inf if held[0] else -np.inf
         else:
-            model = LogisticRegression(C=C, solver="liblinear", random_state=0)
-            scores[:, column] = model.fit(vectors, held).decision_function(queries)
+            model = LogisticRegression(solver="newton-cg", fit_intercept=False, tol=1e-6)
+            weights = np.full(len(held), C)  # C itself has different names in different versions
+            scores[:, column] = model.fit(vectors, held, weights).decision_function(queries)
 
     with single_threaded_blas():
         run_chunks(fit_one, labels.shape[1], 1)

@@ -84,7 +84,11 @@ def _attempt(trial: Trial, method: Any, bar: Any) -> tuple[list[dict[str, float]
         except (ValueError, ImportError, MemoryError) as error:
             bar.update(len(trial.seeds) - len(results))
             return [{}], f"not run: {error or 'out of memory'}"
-    said = [str(warning.message).partition("; pass ")[0] for warning in caught]
+    said = [
+        str(warning.message).partition("; pass ")[0]
+        for warning in caught
+        if warning.category is GraphWarning
+    ]
     entry = table.entry_of(method)
     if entry and entry.supervised and trial.splits.keys() - {"classification"}:
         said.append("for edges, it was trained on all the labels")

@@ -109,7 +109,10 @@ class _Leaderboard:
         self.edges: Array = np.empty(0)
 
     def add(self, scores: Array, of_edges: Array) -> None:
-        values, counts = np.unique(scores[scores >= self.floor], return_counts=True)
+        contenders = scores[scores >= self.floor]
+        if len(contenders) > self.length:  # finding the floor is far cheaper than sorting
+            self.floor = float(np.partition(contenders, -self.length)[-self.length])
+        values, counts = np.unique(contenders[contenders >= self.floor], return_counts=True)
         of_edges = of_edges[of_edges >= self.floor]
         merged = np.concatenate([self.scores, values])
         negated, group = np.unique(-merged, return_inverse=True)

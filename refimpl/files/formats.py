@@ -77,7 +77,7 @@ def matrix_edges(path: PathLike, weighted: bool, sides: tuple[str, str] | None) 
             MOST_ENTRIES, 2 * count + _MOST_NODES_WITHOUT_EDGES
         ):
             raise ValueError(f"it claims {n_rows:,} x {n_columns:,} with {count:,} entries")
-        matrix = sp.coo_array(mmread(io.BytesIO(data)))
+        matrix = sp.coo_array(mmread(io.BytesIO(data), spmatrix=False))
     except (ValueError, OverflowError, RuntimeError) as error:
         raise ValueError(f"it is not a valid Matrix Market file ({error})") from None
     if field == "complex" and weighted:

@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it can be found)
 from threadpoolctl import ThreadpoolController
@@ -39,3 +39,11 @@ def safe_openmp(*, alone: bool = False) -> Iterator[None]:
             yield
     else:
         yield
+
+
+def openmp_limiter() -> Callable[[], object]:
+    """Return a call that stops OpenMP from starting threads under the thread that makes it.
+
+    A BLAS that runs on OpenMP, as MKL does, keeps its limit for each thread apart.
+    """
+    return partial(_libraries().limit, limits=1, user_api="openmp")

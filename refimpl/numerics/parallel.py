@@ -11,6 +11,7 @@ from typing import Any
 
 import numba
 
+from refimpl.numerics.blas import openmp_limiter
 from refimpl.numerics.checks import check_integer
 
 _requested_threads: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -34,7 +35,7 @@ def threads(count: int) -> Iterator[None]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max_workers=256, thread_name_prefix="refimpl")  # started on demand
+    return ThreadPoolExecutor(256, "refimpl", openmp_limiter())  # its threads start on demand
 
 
 if hasattr(os, "register_at_fork"):  # a forked child has none of its parent's threads

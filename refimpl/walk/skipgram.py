@@ -50,7 +50,7 @@ class WalkLearner(PairLearner):
         """Return the walks, how often they visit each node, and the number of epochs."""
         p, q = self._bias()
         walks = WalkCorpus(graph, self.walks_per_node, self.walk_length, p=p, q=q, seed=self.seed)
-        counts = count_visits(walks, graph.n_nodes)
+        counts = count_visits(walks, graph.n_nodes, len(walks))
         shortfall = round(len(walks) * self.walk_length / int(counts.sum()))
         return walks, counts, self.epochs or min(shortfall, MOST_AUTOMATIC_EPOCHS)
 

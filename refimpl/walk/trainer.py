@@ -36,11 +36,13 @@ class Tiling(Protocol):
         """Find the gradients of some tiles of a batch."""
 
 
-def count_visits(blocks: Iterable[Array], n_nodes: int) -> Array:
-    """Count how often each node occurs in blocks of walks."""
+def count_visits(blocks: Iterable[Array], n_nodes: int, n_walks: int = 0) -> Array:
+    """Count how often each node occurs in blocks of walks. `n_walks` is for the progress bar."""
     counts = np.zeros(n_nodes, np.int64)
-    for walks in blocks:
-        counts += np.bincount(walks.ravel() - PADDING, minlength=n_nodes + 1)[1:]
+    with progress_bar(n_walks, "counting visits") as bar:
+        for walks in blocks:
+            counts += np.bincount(walks.ravel() - PADDING, minlength=n_nodes + 1)[1:]
+            bar.update(len(walks))
     return counts
 
 
