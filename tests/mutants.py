@@ -132,6 +132,8 @@ if __name__ == "__main__":
             shutil.copytree(ROOT / name, Path(folder, name))
         shutil.copytree(ROOT / "data", Path(folder, "refimpl", "data"))
         shutil.copy(ROOT / "pyproject.toml", folder)
+        named = {f"tests/{tests}" for *_, tests in MUTANTS}  # which must pass with no mistake
+        subprocess.run([sys.executable, "-m", "pytest", "--quiet", *named], cwd=folder, check=True)
         survivors = 0
         for mistake, *change in MUTANTS:
             missed = survives(Path(folder), *change)

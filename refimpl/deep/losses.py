@@ -1,5 +1,6 @@
 """What a graph autoencoder minimises (Kipf and Welling, 2016)."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from refimpl.deep.decoders import PairDecoder
 from refimpl.numerics.sparse import entry_rows, without_diagonal
 
 TILE = 512  # sources, and targets
+PAIRS_AT_ONCE = 16_384
 MOST_PAIRS = 2**19  # of each kind, that a sampled loss decodes
 
 
@@ -20,13 +22,25 @@ def kl_divergence(means: Tensor, log_spreads: Tensor) -> Tensor:
     return (means**2 + torch.exp(2 * log_spreads) - 1 - 2 * log_spreads).sum() / 2
 
 
-class _AllPairs(torch.autograd.Function):
-    """The loss of calling every pair a non-edge. Each tile is forgotten once it is added up."""
+class _Sum(torch.autograd.Function):
+    """A loss that is added up in pieces, each forgotten once its gradient is known.
+
+    `forward` takes two constants, then Z and the decoder's parameters, and saves their gradients.
+    """
 
     @staticmethod
-    def forward(context: Any, decoder: PairDecoder, Z: Tensor, *parameters: Tensor) -> Tensor:
+    def backward(context: Any, *scale: Tensor) -> tuple[Any, ...]:
+        return None, None, *(scale[0] * gradient for gradient in context.saved_tensors)
+
+
+class _AllPairs(_Sum):
+    """The loss of calling every pair a non-edge, a tile at a time."""
+
+    @staticmethod
+    def forward(
+        context: Any, decoder: PairDecoder, side: int, Z: Tensor, *parameters: Tensor
+    ) -> Tensor:
         total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
-        side = TILE if Z.device.type == "cpu" else 8 * TILE
         for sources, d_sources in zip(Z.split(side), dZ.split(side), strict=True):
             for targets, d_targets in zip(Z.split(side), dZ.split(side), strict=True):
                 parts = decoder.tile_loss(sources, targets)
@@ -35,9 +49,29 @@ class _AllPairs(torch.autograd.Function):
         context.save_for_backward(dZ, *sums)
         return total
 
+
+class _ListedPairs(_Sum):
+    """The summed loss of some pairs, a few at a time, so that their rows stay in the cache."""
+
     @staticmethod
-    def backward(context: Any, *scale: Tensor) -> tuple[Any, ...]:
-        return None, *(scale[0] * gradient for gradient in context.saved_tensors)
+    def forward(
+        context: Any,
+        loss: Callable[..., Tensor],
+        pieces: Sequence[Tensor],
+        Z: Tensor,
+        *parameters: Tensor,
+    ) -> Tensor:
+        total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
+        for pairs in pieces:
+            ends = [Z.index_select(0, rows).requires_grad_() for rows in pairs]
+            with torch.enable_grad():
+                value = loss(*ends)
+            parts = torch.autograd.grad(value, [*ends, *parameters], materialize_grads=True)
+            dZ.index_add_(0, pairs[0], parts[0]).index_add_(0, pairs[1], parts[1])
+            for whole, part in zip([total, *sums], [value, *parts[2:]], strict=True):
+                whole += part
+        context.save_for_backward(dZ, *sums)
+        return total
 
 
 class Reconstruction(nn.Module):
@@ -65,21 +99,24 @@ class Reconstruction(nn.Module):
 
     def forward(self, decoder: PairDecoder, Z: Tensor) -> Tensor:
         """Return the loss of the vectors Z."""
-        edges, count = self.edges, self.edges.shape[1]
+        trained = [parameter for parameter in decoder.parameters() if parameter.requires_grad]
+        edges, count, wide = self.edges, self.edges.shape[1], 1 if Z.device.type == "cpu" else 8
+        per_edge, per_non_edge = 1 / (2 * self.m), 1 / (2 * (self.n**2 - self.m))
+
+        def mean(cost: Callable[[Tensor], Tensor], pairs: Tensor) -> Tensor:
+            pieces = pairs.split(PAIRS_AT_ONCE * wide**2, dim=1)
+            total = _ListedPairs.apply(
+                lambda *ends: cost(decoder(*ends)).sum(), pieces, Z, *trained
+            )
+            return total / pairs.shape[1]
+
         if self.sampled:
-            pairs = self._draw(self.n, 2, min(count, MOST_PAIRS))
-            everything = self.n**2 * softplus(_decode(decoder, Z, pairs)).mean()
+            everything = self.n**2 * mean(softplus, self._draw(self.n, 2, min(count, MOST_PAIRS)))
             edges = edges if count <= MOST_PAIRS else edges[:, self._draw(count, MOST_PAIRS)]
         else:
-            trained = [parameter for parameter in decoder.parameters() if parameter.requires_grad]
-            everything = _AllPairs.apply(decoder, Z, *trained)
-        x = _decode(decoder, Z, edges)
-        missed, not_non_edges = count * softplus(-x).mean(), count * softplus(x).mean()
-        return missed / (2 * self.m) + (everything - not_non_edges) / (2 * (self.n**2 - self.m))
+            everything = _AllPairs.apply(decoder, TILE * wide, Z, *trained)
+        correction = mean(lambda x: per_edge * softplus(-x) - per_non_edge * softplus(x), edges)
+        return per_non_edge * everything + count * correction
 
     def _draw(self, below: int, *shape: int) -> Tensor:
         return torch.randint(below, shape, generator=self.generator, device=self.edges.device)
-
-
-def _decode(decoder: PairDecoder, Z: Tensor, pairs: Tensor) -> Tensor:
-    return decoder(Z.index_select(0, pairs[0]), Z.index_select(0, pairs[1]))
