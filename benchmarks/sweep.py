@@ -82,7 +82,7 @@ def growth() -> Table:
 
 def starting() -> Table:
     """Time whole commands on the karate club: with nothing compiled yet, and again."""
-    embeds = [f"embed edges.csv --labels labels.csv --method {name}" for name in _ONE_OF_EACH_KIND]
+    embeds = [f"embed edges.csv --output vectors.npz --method {name}" for name in _ONE_OF_EACH_KIND]
     commands = [
         "--help",
         *embeds,
@@ -93,10 +93,8 @@ def starting() -> Table:
     karate, rows = datasets.load("karate"), []
     with TemporaryDirectory() as folder:
         karate.edges().to_csv(Path(folder, "edges.csv"), index=False)
-        assert karate.labels is not None
-        karate.labels.to_csv(Path(folder, "labels.csv"), header=False)
         for number, command in enumerate(commands):
-            shown = command.replace(" edges.csv", "").replace(" --labels labels.csv", "")
+            shown = command.replace(" edges.csv", "").replace(" --output vectors.npz", "")
             rows.append({"Command": f"`{shown}`"})
             for column in "First, s", "Again, s":
                 began, cache = time.perf_counter(), {"NUMBA_CACHE_DIR": f"{folder}/{number}"}

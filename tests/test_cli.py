@@ -91,6 +91,7 @@ def test_compare_with_labels_and_features(run, football):
         ("embed games.csv --output games.csv", "is an input"),
         ("embed games.csv --output v.xls", "must end in .csv"),
         ("embed games.csv --output no/v.csv", "writable folder"),
+        ("embed spaces.csv --output v.csv --output v.txt", "one with a space: 'a b'"),
         ("similar games.csv Utah", "needs the .npz file"),
         ("predict games.csv --node Utha", "did you mean 'Utah'"),
         ("compare games.csv --methods hope --q 2", "none of hope has the setting --q"),
@@ -99,6 +100,7 @@ def test_compare_with_labels_and_features(run, football):
 )
 def test_a_mistake_takes_one_line_and_loses_nothing(run, line, message):
     Path("vague.csv").write_text("who,whom\nann,bo\n")
+    Path("spaces.csv").write_text("source,target\na b,c\n")
     Path("timed.txt").write_text("1 2 1700000000\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     out, said = run(line, status=1)
@@ -117,3 +119,9 @@ def test_help_loads_no_numerical_library():
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "--method" in printed and not {"numpy", "pandas", "numba"} & set(printed)
+
+
+def test_the_default_output_never_replaces_a_file(run):
+    run("embed games.csv --method fastrp")
+    assert "vectors.npz exists" in run("embed games.csv --method hope", status=1)[1]
+    assert Embedding.load("vectors.npz").settings["method"] == "FastRP"

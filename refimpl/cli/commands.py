@@ -46,19 +46,23 @@ def embed(
     **reading: Any,
 ) -> None:
     """Write a vector for each node."""
+    from refimpl.core.export import word2vec_names
+
     path, settings = split_words(words)
     outputs = output or [Path("vectors.npz")]
+    if not output and outputs[0].exists():
+        raise ValueError(f"{outputs[0]} exists; name it with --output to replace it, or another")
     _check_outputs(outputs, list(_WRITERS), path, reading)
     chosen = make(method, settings | ({} if dim is None else {"dim": str(dim)}))
     graph, began = load(path, **reading), time.perf_counter()
+    writers = {file: _WRITERS[file.suffix.lower()] for file in outputs}
+    if "to_word2vec" in writers.values():
+        word2vec_names(graph.nodes)  # refused before the work, and not after
     _mention_unused(chosen, graph)
     embedding = chosen.embed(graph)
     say(f"Made {embedding.dim} columns with {method} in {time.perf_counter() - began:.1f} s.")
-    for file in sorted(outputs, key=lambda file: _WRITERS[file.suffix.lower()] == "to_word2vec"):
-        try:
-            getattr(embedding, _WRITERS[file.suffix.lower()])(file)
-        except ValueError as error:
-            raise ValueError(f"cannot write {file}: {error}") from None
+    for file, writer in writers.items():
+        getattr(embedding, writer)(file)
         say(f"Wrote {file}.")
 
 

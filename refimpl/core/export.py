@@ -39,8 +39,8 @@ def write_rows(path: PathLike, table: pd.DataFrame) -> None:
         file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
-def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
-    """Write a line with the shape, then a line for each node: its name and its numbers."""
+def word2vec_names(nodes: pd.Index) -> pd.Index:
+    """Return the names as word2vec text holds them, or refuse those that it cannot."""
     names = pd.Index([str(name) for name in nodes])
     _require_distinct(names)
     unfit = names[[name.split() != [name] for name in names]]
@@ -49,6 +49,12 @@ def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
             f"word2vec text cannot hold an empty name or one with a space: {list_some(unfit)}; "
             "use save or to_csv"
         )
+    return names
+
+
+def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
+    """Write a line with the shape, then a line for each node: its name and its numbers."""
+    names = word2vec_names(nodes)
     line = "%s" + " %.9g" * vectors.shape[1] + "\n"  # nine digits pin down a float32
     with replacing(path) as file:
         file.write(f"{len(names)} {vectors.shape[1]}\n".encode())
