@@ -104,11 +104,7 @@ def find_weights(
     chosen = find_column(names, WEIGHT_NAMES) if chosen is None else chosen
     if chosen is not None:
         return _weights(table, chosen, decimal)
-    others = [
-        j
-        for j in range(len(table.columns))
-        if j not in used and any(map(str.strip, table.columns[j]))
-    ]
+    others = [j for j in range(len(table.columns)) if j not in used and not table.is_empty(j)]
     others = [
         j for j in others if not (_is_time(table, names, j) or _numbers_rows(table, names, j))
     ]

@@ -147,7 +147,7 @@ def _table_edges(
 
 
 def _refuse_marked_names(table: Table) -> None:
-    codes, texts = table.coded(0)
+    codes, texts = table.columns[0]
     marked = np.fromiter((text.startswith(("#", "%")) for text in texts), bool, len(texts))
     for row in np.flatnonzero(marked[codes])[:1]:
         name = texts[codes[row]]

@@ -16,7 +16,7 @@ from refimpl.files.headers import is_heading
 from refimpl.files.numbers import decimal_mark, is_number, read_numbers, require
 from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
-from refimpl.files.table import Table
+from refimpl.files.table import Cells, Table
 from refimpl.files.text import kind_of, reading
 
 _LABEL_NAMES = ("label", "labels", "class")
@@ -55,7 +55,7 @@ def read_labels(
                 f"the labels could be in any of the columns {options}; choose one, "
                 f"such as column={options[0]!r}"
             )
-        codes, texts = table.coded((named or others)[0] if chosen is None else chosen)
+        codes, texts = table.columns[(named or others)[0] if chosen is None else chosen]
     rows = pd.DataFrame({"node": nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
     labels = rows[~rows.label.isin(_NO_LABEL)].set_index("node").label
     mention_suspects(np.array(labels.unique(), object), "labels")
@@ -119,7 +119,7 @@ def _join(
     table, prefix = _table(path, layout), "" if side is None else f"{side}:"
 
     def rows_in(column: int) -> np.ndarray:
-        codes, texts = table.coded(column)
+        codes, texts = table.columns[column]
         return spelt.get_indexer(as_seen(prefix + texts))[codes]
 
     width = len(table.columns)
@@ -145,7 +145,7 @@ def _join(
     codes, texts = body.names(key)
     if len(strangers := pd.Index(pd.unique(texts[codes[rows < 0]]))):
         warn(f"{path} has {what} for names that are not in the graph: {list_some(strangers)}")
-    filled = [j for j in range(width) if j != key and any(map(str.strip, body.columns[j]))]
+    filled = [j for j in range(width) if j != key and not body.is_empty(j)]
     others = [j for j in filled if not (names and j < key and names[j].lower() in ROW_NUMBERS)]
     if not others:
         raise ValueError(f"it has names but no {what}; is the separator right?")
@@ -158,7 +158,10 @@ def _table(path: PathLike, layout: Layout) -> Table:
     nodes = formats.read_network(path, layout.encoding).nodes
     keys = list(dict.fromkeys(key for node in nodes for key in nodes[node] if key != "label"))
     columns = [["", *nodes], *([key, *(str(nodes[n].get(key, "")) for n in nodes)] for key in keys)]
-    cells, lines = [np.array(column, object) for column in columns], np.arange(len(nodes) + 1)
+    cells, lines = (
+        [Cells.of_texts(np.array(column, object)) for column in columns],
+        np.arange(len(nodes) + 1),
+    )
     return Table(cells, lines, "\t", list(range(len(cells))))
 
 

@@ -32,7 +32,8 @@ def could_be_times(values: Array) -> bool:
 
 def decimal_mark(table: Table, columns: list[int]) -> str:
     """Work out the decimal mark. Only a mark before exactly three digits leaves any doubt."""
-    text = "\n".join("\n".join(table.columns[column]) for column in columns)
+    used = {column: table.used(column).texts for column in columns}
+    text = "\n".join("\n".join(texts) for texts in used.values())
     for mark, other in ".,", ",.":
         if mark not in text:
             continue
@@ -43,37 +44,39 @@ def decimal_mark(table: Table, columns: list[int]) -> str:
             return mark
         if re.search(rf"{m}\d{{3}}{m}", text):
             return other
-    doubtful = re.search(r"\d+[.,]\d+" if table.separator == ";" else r"\d+,\d+", text)
-    if doubtful:
-        raise ValueError(
-            f"line {table.lines[text.count(chr(10), 0, doubtful.start()) % len(table)]} has "
-            f"{doubtful[0]}, whose mark could set off decimals or thousands; "
-            "set decimal='.' or decimal=','"
-        )
+    doubtful = r"\d+[.,]\d+" if table.separator == ";" else r"\d+,\d+"
+    for column, texts in used.items() if re.search(doubtful, text) else ():
+        for cell in filter(re.compile(doubtful).search, texts):
+            raise ValueError(
+                f"line {table.lines[table.holds(column, cell).argmax()]} has {cell}, whose mark "
+                "could set off decimals or thousands; set decimal='.' or decimal=','"
+            )
     return "."
 
 
 def read_numbers(table: Table, column: int, mark: str, *, empty: float = np.nan) -> Array:
     """Return a column's numbers, with NaN for any cell that is not one."""
-    text, other = "\n".join(table.columns[column]), "," if mark == "." else "."
-    if text.count("\n") >= len(table):
-        text = "\n".join(cell.replace("\n", " ") for cell in table.columns[column])
+    codes, texts = table.used(column)
+    text, other = "\n".join(texts), "," if mark == "." else "."
+    if text.count("\n") >= len(texts):
+        text = "\n".join(cell.replace("\n", " ") for cell in texts)
     if other in text:  # remove it where it groups thousands, and elsewhere spoil the number
         grouped = rf"(?<![\d.,])[1-9]\d{{0,2}}({re.escape(other)}\d{{3}})+(?![\d{other}])"
         text = re.sub(grouped, lambda found: found[0].replace(other, ""), text).replace(other, "?")
     text = text.replace(mark, ".").replace("_", "?")
     try:
-        return np.array(text.split("\n"), dtype=np.float64)
+        return np.array(text.split("\n"), dtype=np.float64)[codes]
     except ValueError:
         cells = _GAP_IN_DIGITS.sub("", text).replace("\u2212", "-").split("\n")
         filled = pd.Series([cell.strip() or str(empty) for cell in cells], dtype=object)
-        return pd.to_numeric(filled, errors="coerce").to_numpy(np.float64)
+        return pd.to_numeric(filled, errors="coerce").to_numpy(np.float64)[codes]
 
 
 def require(valid: Array, table: Table, column: int, what: str, rule: str) -> None:
     """Refuse the first cell that is not valid, by its line."""
     for row in np.flatnonzero(~valid)[:1]:
-        cell = table.columns[column][row].strip()
+        codes, texts = table.columns[column]
+        cell = texts[codes[row]]
         raise ValueError(f"line {table.lines[row]} has the {what} {cell!r}; {rule}")
 
 
@@ -83,7 +86,7 @@ def read_times(table: Table, column: int, time_format: str | None, mark: str | N
         numbers = read_numbers(table, column, mark or decimal_mark(table, [column]))
         require(np.isfinite(numbers), table, column, "time", "the other times are numbers")
         return pd.Index(numbers)
-    codes, texts = table.coded(column)
+    codes, texts = table.used(column)
     dates = pd.to_datetime(texts, format=time_format or "ISO8601", errors="coerce", utc=True)[codes]
     rule = "write dates as 2024-01-31, or give their form, such as time_format='%d/%m/%Y'"
     require(dates.notna(), table, column, "time", rule)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from tqdm.utils import CallbackIOWrapper
 
 from refimpl.core.storage import PathLike
 from refimpl.files.headers import is_heading
-from refimpl.files.table import Table
+from refimpl.files.table import Cells, Table
 from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer
@@ -22,6 +23,7 @@ from refimpl.numerics.progress import progress_bar
 SPACES = " "  # as a separator, any run of spaces and tabs
 _SEPARATORS = ("\t", ";", ",", "|")
 _LINES_SAMPLED = 200
+_MOST_BYTES_IN_CELL = 48
 _PLAIN_COMMENT = r"[ \t]*[#%]+(?: .*|[#%=*-]*[\t,;]*)"  # a mark and a space, or a rule of marks
 
 
@@ -58,13 +60,15 @@ def read_table(path: PathLike, layout: Layout) -> Table:
     if not sample:
         raise ValueError("it is empty")
     separator = separator or _choose_separator(sample)
-    width = max(len(cells) for cells in _split(sample, separator))
+    rows = _split(sample, separator)
+    width = max(map(len, rows))
     if layout.comment is None and not layout.skip and len(text) < len(whole):
         text = _review_comments(whole, text, separator, width)
-    columns = _columns(text, separator, width)
-    lines = np.arange(1, len(columns[0]) + 1)
+    longest = max(len(cell.encode()) for cells in rows[len(rows) // 2 :] for cell in cells)
+    columns = _columns(text, separator, width, longest)
+    lines = np.arange(1, len(columns[0].codes) + 1)
     if len(lines) < text.count("\n") + (not text.endswith("\n")):
-        lines = _starting_lines(columns, separator)
+        lines = _starting_lines([texts[codes] for codes, texts in columns], separator)
     table = Table(columns, lines, separator, list(range(len(columns)))).without_blanks()
     if len(table) == 0:
         raise ValueError("it is empty")
@@ -105,15 +109,27 @@ def _review_comments(whole: str, text: str, separator: str, width: int) -> str:
     return text
 
 
-def _columns(text: str, separator: str, width: int) -> list[Array]:
+def _columns(text: str, separator: str, width: int, longest: int) -> list[Cells]:
+    """Split the text. Short cells are held as bytes, so that only distinct ones become strings."""
     data = (separator.join("x" * width) + "\n" + text).encode()  # a made-up row fixes the width
+    room = 8 * (longest // 8 + 2)
+    if room <= _MOST_BYTES_IN_CELL:
+        cells = [np.ascontiguousarray(c, f"S{room}") for c in _cells(data, separator, f"S{room}")]
+        if not any(
+            column.view(np.uint8)[room - 1 :: room].any() for column in cells
+        ):  # none is cut
+            return [Cells.of_bytes(column) for column in cells]
+    return [Cells.of_texts(column) for column in _cells(data, separator, object)]
+
+
+def _cells(data: bytes, separator: str, dtype: Any) -> list[Array]:
     try:
         with progress_bar(len(data), "reading") as bar:
             cells = pd.read_csv(
                 CallbackIOWrapper(bar.update, io.BufferedReader(io.BytesIO(data)), "read"),
                 sep=r"\s+" if separator == SPACES else separator,
                 header=None,
-                dtype=object,
+                dtype=dtype,
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,

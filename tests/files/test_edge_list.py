@@ -252,3 +252,10 @@ def test_a_position_counts_empty_columns(read):
 def test_ids_that_became_floats_are_mentioned(read):
     with pytest.warns(GraphWarning, match="'2.0', '2'"):
         read("1,2.0\n2,3.0\n")
+
+
+@pytest.mark.parametrize("length", [7, 8, 9, 15, 16, 17, 60])
+def test_long_names_late_in_a_file_are_neither_cut_nor_confused(read, length):
+    first, second = ("é" * (length // 2) + "n" * (length % 2) + last for last in "xy")
+    edges = read("source,target\n" + "a,b\n" * 300 + f"{first},{second}\n")
+    assert edges == [["a", "b", 1], [first, second, 1]]
