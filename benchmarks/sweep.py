@@ -24,6 +24,8 @@ from refimpl import datasets, methods
 from refimpl.walk import DeepWalk, WalkLearner
 
 PATIENCE = 3.0  # seconds, before a job is interrupted
+_IN_STAGES = {"features", "walklets", "harp", "grarep", "netmf", "dngr", "HNSW"}
+_IN_STAGES |= {"compare", "link_prediction", "recommendation"}
 
 
 @dataclass
@@ -57,6 +59,8 @@ def table(make_jobs: Callable[[], dict[str, jobs.Job]]) -> Table:
         rows.append(
             {"Job": f"`{name}`", **{t: str(measure(job(graph))) for t, graph in graphs.items()}}
         )
+        if name in _IN_STAGES:  # a bar shows only the present stage
+            rows[-1] = {title: cell.replace("~", ">") for title, cell in rows[-1].items()}
         print(*rows[-1].values(), sep=" | ", file=sys.stderr, flush=True)
     return rows
 

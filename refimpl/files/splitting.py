@@ -115,9 +115,8 @@ def _columns(text: str, separator: str, width: int, longest: int) -> list[Cells]
     room = 8 * (longest // 8 + 2)
     if room <= _MOST_BYTES_IN_CELL:
         cells = [np.ascontiguousarray(c, f"S{room}") for c in _cells(data, separator, f"S{room}")]
-        if not any(
-            column.view(np.uint8)[room - 1 :: room].any() for column in cells
-        ):  # none is cut
+        last_bytes = (column.view(np.uint8)[room - 1 :: room] for column in cells)
+        if not any(map(np.any, last_bytes)):  # or some cell may have been cut short
             return [Cells.of_bytes(column) for column in cells]
     return [Cells.of_texts(column) for column in _cells(data, separator, object)]
 

@@ -24,7 +24,7 @@ def reading(path: PathLike) -> Iterator[None]:
     """Put the file's name into any complaint about its contents."""
     try:
         yield
-    except ValueError as error:
+    except (ValueError, csv.Error) as error:
         raise ValueError(f"cannot read {path}: {error}") from None
 
 

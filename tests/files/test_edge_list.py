@@ -103,6 +103,7 @@ def test_settings(read):
             "match,home,away\n" + "".join(f"{k},{k % 4},{k % 3}\n" for k in range(12)),
             "source='home'",
         ),
+        pytest.param("x" * 200_000, "field larger than", id="no table"),
         (gzip.compress(b"1 2\n"), "not text in Unicode"),
         ('source,target\n"a,b\nc,d\n', "line 2 opens a quotation mark"),
         ("é,b\n".encode("cp1252"), "encoding="),
