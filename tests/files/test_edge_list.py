@@ -104,7 +104,7 @@ def test_settings(read):
             "source='home'",
         ),
         pytest.param("x" * 200_000, "field larger than", id="no table"),
-        (gzip.compress(b"1 2\n"), "not text in Unicode"),
+        (gzip.compress(b"1 2\n", mtime=0), "not text in Unicode"),
         ('source,target\n"a,b\nc,d\n', "line 2 opens a quotation mark"),
         ("é,b\n".encode("cp1252"), "encoding="),
         (",a,b\na,0,1\nb,1,0\n", "looks like a matrix"),
