@@ -63,7 +63,7 @@ class Comparison:
         )
         for ax, measure in zip(axes, shown, strict=True):
             display.spread(results, measure, ax=ax).set_xlabel("")
-            ax.locator_params(axis="x", nbins=3)
+            ax.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
             ax.axhspan((~self.table.baseline).sum() - 0.5, len(results), color="#F2F2F2", zorder=0)
         if self.runs.seconds.gt(0).any():
             axes[-1].set_xscale("log")
