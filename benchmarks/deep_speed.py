@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from statistics import fmean, stdev
 from typing import Any
 
@@ -29,9 +30,11 @@ def _race(ours: Program, peer: Program, name: str, judge: Callable[[Any], float]
     return {**comparison(runs[0], runs[1], name), "Scores": quality}
 
 
-def _fit(parameters: Any, loss: Callable[[], torch.Tensor], rate: float) -> None:
+def _fit(
+    parameters: Any, loss: Callable[[], torch.Tensor], rate: float, epochs: int | None
+) -> None:
     optimiser = torch.optim.Adam(parameters, lr=rate)
-    for _ in range(200):
+    for _ in range(epochs or 200):
         optimiser.zero_grad()
         loss().backward()
         optimiser.step()
@@ -47,13 +50,18 @@ def _against_dense(name: str) -> dict[str, str]:
     graph = split.train.replace(features=None)
     return _race(
         lambda seed: GravityVAE(seed=seed).embed(graph),
-        lambda seed: _dense_gravity(graph, seed),
+        dense_gravity(GravityVAE(), graph),
         "Dense",
         lambda found: evaluation.score_split(found, split, sample=1).auc,
     )
 
 
-def _dense_gravity(graph: Graph, seed: int) -> Embedding:
+def dense_gravity(method: GravityVAE, graph: Graph) -> Callable[..., Embedding]:
+    """Return a function that trains the formula as it is written, with an n x n matrix."""
+    return partial(_dense_gravity, graph, method.epochs)
+
+
+def _dense_gravity(graph: Graph, epochs: int | None, seed: int = 0) -> Embedding:
     torch.manual_seed(seed)
     n, m, P = graph.n_nodes, graph.n_edges, outward_propagation(graph.adjacency).tocoo()
     S = torch.sparse_coo_tensor(
@@ -79,7 +87,7 @@ def _dense_gravity(graph: Graph, seed: int) -> Embedding:
             means**2 + (2 * logs).exp() - 1 - 2 * logs
         ).sum() / (2 * n**2)
 
-    _fit([W0, W1], loss, 0.1)
+    _fit([W0, W1], loss, 0.1, epochs)
     Z, settings = encode()[0].detach().numpy(), {"distance_weight": 1, "epsilon": 0.01}
     return Embedding(
         graph.nodes, Z[:, :-1], decoder="gravity", extras={"mass": Z[:, -1]}, settings=settings
@@ -95,78 +103,99 @@ def geometric() -> Table:
     ]
 
 
-def _tensors(graph: Graph) -> tuple[torch.Tensor, torch.Tensor]:
+def _tensors(graph: Graph) -> tuple[torch.Tensor | None, torch.Tensor]:
     features: Any = graph.features
-    return torch.tensor(features.toarray()), torch.tensor(
-        np.array(graph.adjacency.nonzero())
-    ).long()
+    arcs = torch.tensor(np.array(graph.adjacency.nonzero())).long()
+    return None if features is None else torch.tensor(features.toarray()), arcs
 
 
-def _vgae(graph: Graph) -> dict[str, str]:
+def _layers(graph: Graph, X: torch.Tensor | None, hidden: int, n_out: int) -> torch.nn.ModuleList:
+    """Make two convolutions. Without features, the first one's weights are a table of vectors."""
+    from torch_geometric.nn import GCNConv
+
+    first = GCNConv(graph.n_nodes if X is None else X.shape[1], hidden, cached=True)
+    if X is None:
+        first.table = torch.nn.Parameter(first.lin.weight.detach().T.contiguous())
+        first.lin = torch.nn.Identity()
+    return torch.nn.ModuleList([first, GCNConv(hidden, n_out, cached=True)])
+
+
+def vgae_by_geometric(method: VGAE, graph: Graph) -> Callable[..., Embedding]:
+    """Convert the graph, and return a function that trains PyG's VGAE on it."""
     from torch_geometric import nn
 
-    split = evaluation.split_edges(graph, test=0.1)
-    X, arcs = _tensors(split.train)
+    X, arcs = _tensors(graph)
 
-    def with_geometric(seed: int) -> Embedding:
+    def with_geometric(seed: int = 0) -> Embedding:
         torch.manual_seed(seed)
-        layers = torch.nn.ModuleList(
-            nn.GCNConv(*shape, cached=True) for shape in [(X.shape[1], 32), (32, 32)]
-        )
-        model = nn.VGAE(torch.nn.Identity())
+        layers, model = _layers(graph, X, 32, 32), nn.VGAE(torch.nn.Identity())
 
         def encode() -> tuple[torch.Tensor, ...]:
-            return layers[1](layers[0](X, arcs).relu(), arcs).chunk(2, 1)
+            hidden = layers[0](layers[0].table if X is None else X, arcs).relu()
+            return layers[1](hidden, arcs).chunk(2, 1)
 
         def loss() -> torch.Tensor:
             means, logs = encode()
-            return model.recon_loss(model.reparametrize(means, logs), arcs) + model.kl_loss(
-                means, logs
-            ) / len(X)
+            rebuilt = model.recon_loss(model.reparametrize(means, logs), arcs)
+            return rebuilt + model.kl_loss(means, logs) / graph.n_nodes
 
-        _fit(layers.parameters(), loss, 0.01)
+        _fit(layers.parameters(), loss, 0.01, method.epochs)
         return Embedding(graph.nodes, encode()[0].detach().numpy())
 
+    return with_geometric
+
+
+def _vgae(graph: Graph) -> dict[str, str]:
+    split = evaluation.split_edges(graph, test=0.1)
     return _race(
         lambda seed: VGAE(sampled=True, seed=seed).embed(split.train),
-        with_geometric,
+        vgae_by_geometric(VGAE(), split.train),
         "PyG",
         lambda found: evaluation.score_split(found, split, sample=1).auc,
     )
 
 
-def _gcn(graph: Graph) -> dict[str, str]:
-    from torch_geometric import nn
-
+def gcn_by_geometric(method: GCN, graph: Graph) -> Callable[..., Any]:
+    """Convert the graph, and return a function in which PyG learns its labels and predicts."""
     assert graph.labels is not None
-    labels, (X, arcs) = graph.labels.dropna(), _tensors(graph)
-    known = labels.groupby(labels).sample(20, random_state=0)
-    codes, classes = known.factorize()
-    X, shown = X / X.sum(1, keepdim=True).clamp(min=1), graph.replace(labels=known)
+    known, (X, arcs) = graph.labels.dropna(), _tensors(graph)
+    (codes, classes), rows = known.factorize(), torch.tensor(graph.rows(known.index))
+    X = None if X is None else X / X.sum(1, keepdim=True).clamp(min=1)
 
-    def with_geometric(seed: int) -> Any:
+    def with_geometric(seed: int = 0) -> Any:
         torch.manual_seed(seed)
-        first, second = (
-            nn.GCNConv(X.shape[1], 16, cached=True),
-            nn.GCNConv(16, len(classes), cached=True),
-        )
-        rows, places = torch.tensor(graph.rows(known.index)), X.nonzero(as_tuple=True)
+        first, second = _layers(graph, X, 16, len(classes))
+        places = () if X is None else X.nonzero(as_tuple=True)
+        table: Any = getattr(first, "table", None)
 
         def logits(rate: float) -> torch.Tensor:  # dropping only non-zero inputs is far quicker
-            H = first(X.index_put(places, functional.dropout(X[places], rate)), arcs).relu()
-            return second(functional.dropout(H, rate), arcs)
+            if X is None:
+                inputs = torch.mul(table, functional.dropout(torch.ones(graph.n_nodes, 1), rate))
+            else:
+                inputs = X.index_put(places, functional.dropout(X[places], rate))
+            return second(functional.dropout(first(inputs, arcs).relu(), rate), arcs)
+
+        def loss() -> torch.Tensor:
+            return functional.cross_entropy(logits(0.5)[rows], torch.tensor(codes))
 
         groups = [
             {"params": first.parameters(), "weight_decay": 5e-4},
             {"params": second.parameters()},
         ]
-        _fit(groups, lambda: functional.cross_entropy(logits(0.5)[rows], torch.tensor(codes)), 0.01)
+        _fit(groups, loss, 0.01, method.epochs)
         return classes[logits(0).argmax(1).numpy()]
 
-    hidden = labels.drop(known.index)
+    return with_geometric
+
+
+def _gcn(graph: Graph) -> dict[str, str]:
+    assert graph.labels is not None
+    labels = graph.labels.dropna()
+    known = labels.groupby(labels).sample(20, random_state=0)
+    shown, hidden = graph.replace(labels=known), labels.drop(known.index)
     return _race(
         lambda seed: GCN(seed=seed).fit(shown).predict(shown),
-        with_geometric,
+        gcn_by_geometric(GCN(), shown),
         "PyG",
         lambda guess: (np.asarray(guess)[graph.rows(hidden.index)] == hidden).mean(),
     )

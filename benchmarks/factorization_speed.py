@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -40,53 +41,89 @@ def _trace(M: sp.csr_array, B: sp.csr_array, Y: Array) -> float:
 
 def eigenmaps() -> Table:
     """Time Laplacian eigenmaps."""
-    from sknetwork.embedding import Spectral
-
     table = []
     for name, dim in ("blogcatalog", 128), ("ca_grqc", 32), ("football", 16):
-        graph = datasets.load(name).largest_component()
+        graph, method = datasets.load(name).largest_component(), LaplacianEigenmaps(dim=dim)
         A, D = graph.adjacency, sp.diags_array(graph.adjacency.sum(axis=1))
-        model = Spectral(dim, decomposition="rw", regularization=0, normalized=False)
-        peer = partial(model.fit_transform, sp.csr_matrix(A, copy=True))
-        method, objective = LaplacianEigenmaps(dim=dim), partial(_trace, D - A, D)
+        peer, objective = by_sknetwork(method, graph), partial(_trace, D - A, D)
         table.append(_race(name, graph, method, peer, objective, "scikit-network"))
     return table
 
 
+def by_sknetwork(method: Method, graph: Graph) -> Callable[[], Array]:
+    """Return scikit-network's call for the eigenmap."""
+    from sknetwork.embedding import Spectral
+
+    model = Spectral(method.dim, decomposition="rw", regularization=0, normalized=False)
+    return partial(model.fit_transform, sp.csr_matrix(graph.adjacency, copy=True))
+
+
 def lle() -> Table:
     """Time LLE against whichever of eigsh's two modes suits the graph."""
-    table = []
-    for name, inverted in ("blogcatalog", False), ("ca_grqc", True), ("ego_facebook", True):
+    table, method = [], LLE(dim=32)
+    modes = {
+        "blogcatalog": lle_by_lanczos,
+        "ca_grqc": lle_by_inverse,
+        "ego_facebook": lle_by_inverse,
+    }
+    for name, mode in modes.items():
         graph = datasets.load(name).largest_component()
-        identity = sp.eye_array(graph.n_nodes)
-        misfit = (identity - row_shares(graph.adjacency)).tocsr()
-        M = aslinearoperator(misfit.T.tocsr()) @ aslinearoperator(misfit)
-        peer = partial(_shift_invert, misfit) if inverted else partial(_lanczos, M)
-        table.append(_race(name, graph, LLE(dim=32), peer, partial(_trace, M, identity)))
+        objective = partial(_trace, _squared(_misfit(graph)), sp.eye_array(graph.n_nodes))
+        table.append(_race(name, graph, method, mode(method, graph), objective))
     return table
 
 
-def _shift_invert(misfit: sp.csr_array) -> Array:
-    values, vectors = eigsh((misfit.T @ misfit).tocsc(), 33, sigma=-1e-10, tol=TOLERANCE)
-    return vectors[:, np.argsort(values)[1:]]
+def _misfit(graph: Graph) -> sp.csr_array:
+    return (sp.eye_array(graph.n_nodes) - row_shares(graph.adjacency)).tocsr()
 
 
-def _lanczos(M: LinearOperator) -> Array:
-    lifted = LinearOperator(M.shape, lambda x: M @ x + 4 * x.mean(), dtype=float)
-    return eigsh(lifted, 32, which="SA", tol=TOLERANCE)[1]
+def _squared(misfit: sp.csr_array) -> LinearOperator:
+    return aslinearoperator(misfit.T.tocsr()) @ aslinearoperator(misfit)
+
+
+def lle_by_inverse(method: Any, graph: Graph) -> Callable[[], Array]:
+    """Return LLE by eigsh's shift-invert mode."""
+    misfit = _misfit(graph)
+
+    def solve() -> Array:
+        M = (misfit.T @ misfit).tocsc()
+        values, vectors = eigsh(M, method.dim + 1, sigma=-1e-10, tol=TOLERANCE)
+        return vectors[:, np.argsort(values)[1:]]
+
+    return solve
+
+
+def lle_by_lanczos(method: Any, graph: Graph) -> Callable[[], Array]:
+    """Return LLE by eigsh's plain mode."""
+    return partial(lowest, _squared(_misfit(graph)), np.ones(graph.n_nodes), method.dim)
+
+
+def lowest(M: Any, null: Array, dim: int) -> Array:
+    """Return the lowest eigenvectors of M, apart from `null`, whose value is moved up to 2."""
+    unit = null / np.linalg.norm(null)
+    lifted = LinearOperator(M.shape, lambda x: M @ x + 2 * (unit * x).sum() * unit, dtype=float)
+    return eigsh(lifted, dim, which="SA", tol=TOLERANCE)[1]
 
 
 def hope() -> Table:
     """Time HOPE with Katz's proximity."""
-    table = []
+    table, method = [], HOPE(dim=64, regularisation=0)
     for name in "blogcatalog", "cora", "polblogs":
         graph = datasets.load(name).largest_component()
-        step = katz_decay(graph.adjacency, None) * graph.adjacency
-        forward, back = partial(_walks, step), partial(_walks, step.T.tocsr())
-        S = LinearOperator(step.shape, forward, back, matmat=forward, rmatmat=back, dtype=float)
-        method = HOPE(dim=64, regularisation=0)
-        table.append(_race(name, graph, method, partial(_svds, S), partial(_kept, S)))
+        peer, objective = hope_by_svds(method, graph), partial(_kept, _katz(graph))
+        table.append(_race(name, graph, method, peer, objective))
     return table
+
+
+def hope_by_svds(method: Any, graph: Graph) -> Callable[[], Array]:
+    """Choose the decay, and return SciPy's decomposition of the series."""
+    return partial(_svds, _katz(graph), method.dim // 2)
+
+
+def _katz(graph: Graph) -> LinearOperator:
+    step = katz_decay(graph.adjacency, None) * graph.adjacency
+    forward, back = partial(_walks, step), partial(_walks, step.T.tocsr())
+    return LinearOperator(step.shape, forward, back, matmat=forward, rmatmat=back, dtype=float)
 
 
 def _walks(step: sp.csr_array, x: Array) -> Array:
@@ -98,8 +135,8 @@ def _walks(step: sp.csr_array, x: Array) -> Array:
     return total
 
 
-def _svds(S: LinearOperator) -> Array:
-    U, _, Vt = svds(S, 32, tol=TOLERANCE**0.5)  # SciPy squares it
+def _svds(S: LinearOperator, rank: int) -> Array:
+    U, _, Vt = svds(S, rank, tol=TOLERANCE**0.5)  # SciPy squares it
     return np.hstack([U, Vt.T])
 
 

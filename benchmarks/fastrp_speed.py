@@ -1,6 +1,7 @@
 """FastRP against the Rust package of the same name."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -27,17 +28,13 @@ def power_law(n: int, n_edges: int) -> Graph:
     return Graph(arcs > 0, directed=False)
 
 
-class _Rust:
-    """The same four powers and weights. Converting the graph's indices is not timed."""
+def by_rust(method: FastRP, graph: Graph) -> Callable[..., Array]:
+    """Convert the graph's indices, and return a function that does the same job in Rust."""
+    import fastrp
 
-    def __init__(self, graph: Graph, dim: int) -> None:
-        A = graph.adjacency
-        self.job = A.indptr.astype(np.int64), A.indices.astype(np.int64), A.data, graph.n_nodes, dim
-
-    def __call__(self, seed: int) -> Array:
-        import fastrp
-
-        return fastrp.fit_csr(*self.job, WEIGHTS, seed, undirected=False)
+    A = graph.adjacency
+    job = A.indptr.astype(np.int64), A.indices.astype(np.int64), A.data, graph.n_nodes, method.dim
+    return lambda seed=0: fastrp.fit_csr(*job, WEIGHTS, seed, undirected=False)
 
 
 def small() -> Table:
@@ -48,7 +45,7 @@ def small() -> Table:
 def _race(graph: Graph) -> dict[str, str]:
     programs = (
         lambda seed: FastRP(dim=512, weights=WEIGHTS, seed=seed).embed(graph),
-        _Rust(graph, 512),
+        by_rust(FastRP(dim=512), graph),
     )
     take_turns(*programs, repeats=1)  # warms both up
     ours, peer = take_turns(*programs, repeats=7)
@@ -62,7 +59,7 @@ def _race(graph: Graph) -> dict[str, str]:
 def large() -> Table:
     """Time 128 columns on two million nodes, and measure our memory in a process of its own."""
     graph = power_law(2_000_000, 28_000_000)
-    method, rust = FastRP(dim=128, weights=WEIGHTS), _Rust(graph, 128)
+    method, rust = FastRP(dim=128, weights=WEIGHTS), by_rust(FastRP(dim=128), graph)
     method.embed(power_law(50_000, 10**6))  # compiles
     ours, peer = take_turns(lambda _: method.embed(graph).dim, lambda s: len(rust(s)), repeats=3)
     with tempfile.TemporaryDirectory() as folder:

@@ -9,6 +9,8 @@ import scipy.sparse as sp
 
 from refimpl import Embedding, Graph, datasets, evaluation, features, methods, search, walk
 from refimpl.fastrp import FastRP
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.sparse import without_diagonal
 
 # A job prepares what it needs from a graph, and returns the call to be timed.
 Job = Callable[[Graph], Callable[[], Any]]
@@ -40,7 +42,7 @@ def with_labels(graph: Graph) -> Graph:
 
 def method_jobs() -> dict[str, Job]:
     """Return a job for each method."""
-    return {name: _calling(entry.load()().embed) for name, entry in methods.METHODS.items()}
+    return {name: calling(entry.load()().embed) for name, entry in methods.METHODS.items()}
 
 
 def function_jobs() -> dict[str, Job]:
@@ -64,24 +66,36 @@ def function_jobs() -> dict[str, Job]:
         "missing_links": search.missing_links,
     }
     return {
-        **{name: _calling(getattr(features, name)) for name in names},
-        **{name: _scoring(score) for name, score in features.LINK_SCORES.items()},
-        "random_walks": _calling(walk.random_walks),
-        "split_edges": _calling(evaluation.split_edges),
-        "link_prediction": _calling(partial(evaluation.link_prediction, method)),
-        "recommendation": _calling(partial(evaluation.recommendation, method)),
-        "compare": _calling(partial(evaluation.compare, [method])),
+        **{name: calling(getattr(features, name)) for name in names},
+        **{name: scoring(score) for name, score in features.LINK_SCORES.items()},
+        "random_walks": calling(walk.random_walks),
+        "split_edges": calling(evaluation.split_edges),
+        "link_prediction": calling(partial(evaluation.link_prediction, method)),
+        "recommendation": calling(partial(evaluation.recommendation, method)),
+        "compare": calling(partial(evaluation.compare, [method])),
         **{name: _embedding_first(method, call) for name, call in on_vectors.items()},
     }
 
 
-def _calling(function: Callable[[Graph], Any]) -> Job:
+def connected(graph: Graph) -> Graph:
+    """Return the largest component, without directions or self-loops."""
+    graph = graph.undirected().largest_component()
+    return graph.replace(adjacency=without_diagonal(graph.adjacency))
+
+
+def some_pairs(graph: Graph) -> Array:
+    """Return the two ends of 1,000 random pairs."""
+    return np.random.default_rng(0).integers(0, graph.n_nodes, (2, 1000))
+
+
+def calling(function: Callable[[Graph], Any]) -> Job:
+    """Make a job of a function that needs nothing prepared."""
     return lambda graph: partial(function, graph)
 
 
-def _scoring(score: Any) -> Job:
-    pairs = np.random.default_rng(0).integers(0, 2**31, (2, 1000))
-    return lambda graph: lambda: score(graph).score_pairs(*(pairs % graph.n_nodes))
+def scoring(score: Any) -> Job:
+    """Make the job of preparing a link score, and scoring some pairs."""
+    return lambda graph: lambda: score(graph).score_pairs(*some_pairs(graph))
 
 
 def _embedding_first(method: FastRP, call: Callable[[Embedding, Graph], Any]) -> Job:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from pathlib import Path
+from collections.abc import Callable
 from statistics import median
 
 import networkx as nx
@@ -26,28 +26,33 @@ def line() -> Table:
 
 
 def _line_against_gensim(graph: Graph) -> dict[str, str]:
+    method = LINE(order=2, samples=min(SAMPLES, usual_samples(graph)))
+    cells = race_and_score(method, gensim_on_edges(method, graph), "gensim", graph)
+    return {"Samples": f"{method.samples:,}", **cells}
+
+
+def gensim_on_edges(method: LINE, graph: Graph) -> Callable[..., Embedding]:
+    """Write drawn edges to a file, where gensim reads fastest, and return its training on them."""
     from gensim.models import Word2Vec
 
-    samples, words = min(SAMPLES, usual_samples(graph)), list(map(str, range(graph.n_nodes)))
+    assert method.samples is not None
     job = {"vector_size": 128, "window": 1, "epochs": 1, "sg": 1, "sample": 0, "min_count": 0}
-    arcs = np.column_stack(graph.adjacency.nonzero())
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "edges.txt"  # gensim is fastest from a file; a line is two samples
-        np.savetxt(path, np.random.default_rng(0).choice(arcs, samples // 2), fmt="%d")
+    arcs, file = np.column_stack(graph.adjacency.nonzero()), tempfile.NamedTemporaryFile()  # noqa: SIM115
+    np.savetxt(file, np.random.default_rng(0).choice(arcs, method.samples // 2), fmt="%d")
+    file.flush()
 
-        def with_gensim(seed: int) -> Embedding:
-            model = Word2Vec(corpus_file=str(path), workers=os.cpu_count(), seed=seed, **job)
-            return Embedding(graph.nodes, model.wv[words])
+    def with_gensim(seed: int = 0) -> Embedding:
+        model = Word2Vec(corpus_file=file.name, workers=os.cpu_count(), seed=seed, **job)
+        return Embedding(graph.nodes[list(map(int, model.wv.index_to_key))], model.wv.vectors)
 
-        cells = race_and_score(LINE(order=2, samples=samples), with_gensim, "gensim", graph)
-    return {"Samples": f"{samples:,}", **cells}
+    return with_gensim
 
 
 def line_rate() -> Table:
     """Count samples a second, and scale the aim by how long gensim takes on this machine."""
     graph, method = datasets.load("blogcatalog"), LINE(order=2, samples=SAMPLES)
     LINE().embed(datasets.load("karate"))
-    yardstick = gensim_on_walks(Node2Vec, graph)
+    yardstick = gensim_on_walks(Node2Vec(), graph)
     ours, gensim = take_turns(lambda _: method.embed(graph), yardstick, repeats=3)
     with threads(1):
         same = np.array_equal(method.embed(graph).vectors, ours.results[0].vectors)
@@ -67,18 +72,23 @@ def walklets() -> Table:
 
 
 def _against_karate_club(graph: Graph) -> dict[str, str]:
+    method, repeats = Walklets(), repeats_for(graph.n_nodes)
+    return race_and_score(method, karate_club(method, graph), "Karate Club", graph, repeats)
+
+
+def karate_club(method: Walklets, graph: Graph) -> Callable[..., Embedding]:
+    """Convert the graph, and return a function that runs Karate Club's Walklets on it."""
     import karateclub
 
     network = nx.from_scipy_sparse_array(graph.adjacency)
+    walks = {"walk_number": method.walks_per_node, "walk_length": method.walk_length}
 
-    def with_karate_club(seed: int) -> Embedding:
-        model = karateclub.Walklets(workers=os.cpu_count(), seed=seed)
+    def with_karate_club(seed: int = 0) -> Embedding:
+        model = karateclub.Walklets(workers=os.cpu_count(), seed=seed, **walks)
         model.fit(network)
         return Embedding(graph.nodes, model.get_embedding())
 
-    return race_and_score(
-        Walklets(), with_karate_club, "Karate Club", graph, repeats_for(graph.n_nodes)
-    )
+    return with_karate_club
 
 
 def harp() -> Table:

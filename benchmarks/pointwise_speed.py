@@ -1,7 +1,7 @@
 """GraRep and NetMF against the same matrices in float64, given to SciPy's solvers."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from statistics import median
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import eigsh, svds
 
+from benchmarks.jobs import connected
 from benchmarks.pages import Table
 from benchmarks.timing import comparison, in_new_process, repeats_for, take_turns
 from refimpl import Embedding, Graph, Method, datasets
@@ -17,7 +18,7 @@ from refimpl.factorization.grarep import step_matrices
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.eigen import truncated_svd
 from refimpl.numerics.lanczos import TOLERANCE
-from refimpl.numerics.sparse import row_shares, without_diagonal
+from refimpl.numerics.sparse import row_shares
 from refimpl.numerics.square import as_operator
 
 GRAPHS = {"blogcatalog": 128, "ca_grqc": 32, "football": 16}  # and the columns of a block
@@ -34,33 +35,21 @@ def _quickest_form(M: Array) -> Any:
     return sp.csr_array(M) if np.count_nonzero(M) < 0.2 * M.size else M
 
 
-def _graph(name: str) -> Graph:
-    graph = datasets.load(name).largest_component()
-    return graph.replace(adjacency=without_diagonal(graph.adjacency))
-
-
-def _race(method: Method, name: str, matrices: Any, solve: Any) -> dict[str, str]:
-    graph = _graph(name)
+def _race(method: Method, name: str, peer: Callable[[Any, Graph], Any]) -> dict[str, str]:
+    graph = connected(datasets.load(name))
     method.replace(dim=None).embed(datasets.load("football"))  # compiles
 
-    def with_scipy(_: int) -> tuple[float, float]:
-        seconds, kept = 0.0, 0.0
-        for M in matrices(graph.adjacency):
-            began = time.perf_counter()
-            kept += (solve(M, GRAPHS[name]) ** 2).sum()
-            seconds += time.perf_counter() - began
-        return seconds, kept
-
-    ours, peer = take_turns(
-        lambda _: method.embed(graph), with_scipy, repeats=repeats_for(graph.n_nodes)
+    with_scipy, repeats = peer(method, graph), repeats_for(graph.n_nodes)
+    ours, theirs = take_turns(
+        lambda _: method.embed(graph), lambda _: with_scipy(), repeats=repeats
     )
-    solver = median(seconds for seconds, _ in peer.results)
+    solver = median(seconds for seconds, _ in theirs.results)
     kept = _squares_kept(ours.results[0], graph)
     return {
         "Graph": f"`{name}`",
-        **comparison(ours, peer, "SciPy"),
+        **comparison(ours, theirs, "SciPy"),
         "Against its solver alone": f"{solver / median(ours.seconds):.1f}x",
-        "Objective, ours / SciPy's": f"{kept / peer.results[0][1]:.5f}",
+        "Objective, ours / SciPy's": f"{kept / theirs.results[0][1]:.5f}",
     }
 
 
@@ -76,30 +65,41 @@ def _squares_kept(embedding: Embedding, graph: Graph) -> float:
     return float(sum((values**2).sum() for values in found))
 
 
+def _solved(matrices: Iterable[Array], solve: Callable[[Any], Array]) -> tuple[float, float]:
+    """Return the seconds that the solver alone took, and the sum of the squares that it found."""
+    seconds, kept = 0.0, 0.0
+    for M in map(_quickest_form, matrices):
+        began = time.perf_counter()
+        kept += (solve(M) ** 2).sum()
+        seconds += time.perf_counter() - began
+    return seconds, kept
+
+
+def grarep_by_scipy(method: Any, graph: Graph) -> Callable[[], tuple[float, float]]:
+    """Return a call that builds and factorises the matrices of four steps."""
+    return lambda: _solved(
+        (np.log(np.maximum(P / P.mean(axis=0), 1)) for P in _powers(graph.adjacency, 4)),
+        lambda M: svds(M, method.dim // 4, tol=TOLERANCE**0.5, rng=0)[1],  # svds squares tol
+    )
+
+
+def netmf_by_scipy(method: Any, graph: Graph) -> Callable[[], tuple[float, float]]:
+    """Return a call that builds and factorises the matrix for a window of 10."""
+    A = graph.adjacency
+    return lambda: _solved(
+        [np.log(np.maximum(sum(_powers(A, 10)) * (A.sum() / 10 / A.sum(axis=1)), 1))],
+        lambda M: eigsh(M, method.dim, tol=TOLERANCE, rng=0)[0],
+    )
+
+
 def grarep() -> Table:
     """Time four steps."""
-
-    def matrices(A: sp.csr_array) -> Iterator[Any]:
-        for power in _powers(A, 4):
-            yield _quickest_form(np.log(np.maximum(power / power.mean(axis=0), 1)))
-
-    def solve(M: Any, dim: int) -> Array:
-        return svds(M, dim, tol=TOLERANCE**0.5, rng=0)[1]  # svds squares its tolerance
-
-    return [_race(GraRep(dim=4 * dim), name, matrices, solve) for name, dim in GRAPHS.items()]
+    return [_race(GraRep(dim=4 * dim), name, grarep_by_scipy) for name, dim in GRAPHS.items()]
 
 
 def netmf() -> Table:
     """Time the exact matrix for a window of 10."""
-
-    def matrices(A: sp.csr_array) -> Iterator[Any]:
-        M = sum(_powers(A, 10)) * (A.sum() / 10 / A.sum(axis=1))
-        yield _quickest_form(np.log(np.maximum(M, 1)))
-
-    def solve(M: Any, dim: int) -> Array:
-        return eigsh(M, dim, tol=TOLERANCE, rng=0)[0]
-
-    return [_race(NetMF(dim=dim), name, matrices, solve) for name, dim in GRAPHS.items()]
+    return [_race(NetMF(dim=dim), name, netmf_by_scipy) for name, dim in GRAPHS.items()]
 
 
 def footprint() -> Table:

@@ -1,6 +1,7 @@
 """Exact search against faiss, and HNSW against hnswlib."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -63,18 +64,21 @@ def hnsw() -> Table:
     ]
 
 
-def _against_hnswlib(X: Array, queries: Array) -> Table:
-    import faiss
+def by_hnswlib(X: Array, seed: int = 0) -> Any:
+    """Build hnswlib's index of unit vectors, with our default settings."""
     import hnswlib
 
-    def build_peer(seed: int) -> Any:
-        index = hnswlib.Index("ip", X.shape[1])
-        index.init_index(len(X), M=16, ef_construction=200, random_seed=seed)
-        index.add_items(X)
-        return index
+    index = hnswlib.Index("ip", X.shape[1])
+    index.init_index(len(X), M=16, ef_construction=200, random_seed=seed)
+    index.add_items(X)
+    return index
+
+
+def _against_hnswlib(X: Array, queries: Array) -> Table:
+    import faiss
 
     embedding = Embedding(range(len(X)), X)
-    builds = take_turns(lambda seed: HNSW(embedding, seed=seed), build_peer, repeats=3)
+    builds = take_turns(lambda seed: HNSW(embedding, seed=seed), partial(by_hnswlib, X), repeats=3)
     mine, theirs = builds[0].results[0], builds[1].results[0]
     tenth = faiss.knn(queries, X, K, metric=faiss.METRIC_INNER_PRODUCT)[0][:, -1:]
 

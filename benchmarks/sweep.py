@@ -20,6 +20,7 @@ from tqdm import tqdm
 
 from benchmarks import jobs
 from benchmarks.pages import Table
+from benchmarks.timing import two_digits
 from refimpl import datasets, methods
 from refimpl.walk import DeepWalk, WalkLearner
 
@@ -41,8 +42,8 @@ class Outcome:
         if self.ending == "refused":
             return f"refused, {self.seconds:.1f}"
         if self.ending == "done":
-            return f"{_short(self.seconds)} / {self.mebibytes:.0f}"
-        total = f"~{_short(self.estimate)}" if self.estimate else f">{PATIENCE:g}"
+            return f"{two_digits(self.seconds)} / {self.mebibytes:.0f}"
+        total = f"~{two_digits(self.estimate)}" if self.estimate else f">{PATIENCE:g}"
         late = self.seconds - PATIENCE
         return f"{total} / {self.mebibytes:.0f}" + (f", {late:.0f} s to stop" if late > 2 else "")
 
@@ -106,7 +107,7 @@ def starting() -> Table:
                 subprocess.run(
                     words, cwd=folder, env=os.environ | cache, check=True, capture_output=True
                 )
-                rows[-1][column] = _short(time.perf_counter() - began)
+                rows[-1][column] = two_digits(time.perf_counter() - began)
     return rows
 
 
@@ -166,7 +167,3 @@ class _Bar(tqdm):
 
 def _mebibytes(field: str) -> float:
     return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
-
-
-def _short(seconds: float) -> str:
-    return f"{float(f'{seconds:.2g}'):g}"

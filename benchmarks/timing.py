@@ -64,3 +64,8 @@ def in_new_process(setup: str, call: str, **environment: str) -> tuple[float, fl
     command = [sys.executable, "-c", _MEASURED.format(setup=setup, call=call)]
     seconds, peak = json.loads(subprocess.check_output(command, env=os.environ | environment))
     return seconds, peak
+
+
+def two_digits(number: float) -> str:
+    """Round a number to two significant digits."""
+    return f"{float(f'{number:.2g}'):g}"

@@ -26,22 +26,25 @@ def skipgram(method: type[SkipGram]) -> Table:
     return [
         {
             "Graph": title,
-            **race_and_score(method(), gensim_on_walks(method, graph), "gensim", graph),
+            **race_and_score(method(), gensim_on_walks(method(), graph), "gensim", graph),
         }
         for title, graph in three_graphs().items()
     ]
 
 
-def gensim_on_walks(method: type[SkipGram], graph: Graph) -> Callable[[int], Embedding]:
+def gensim_on_walks(method: SkipGram, graph: Graph) -> Callable[..., Embedding]:
     """Take the walks, and return a function that trains gensim on them with a given seed."""
     from gensim.models import Word2Vec
 
     words = np.array([str(row) for row in range(graph.n_nodes)], dtype=object)
-    sentences = words[np.random.default_rng(0).permutation(random_walks(graph))].tolist()
-    loss = {"hs": 1, "negative": 0} if method is DeepWalk else {"hs": 0, "negative": 5}
+    walks = random_walks(
+        graph, walks_per_node=method.walks_per_node, walk_length=method.walk_length
+    )
+    sentences = [words[w[w >= 0]].tolist() for w in np.random.default_rng(0).permutation(walks)]
+    loss = {"hs": 1, "negative": 0} if isinstance(method, DeepWalk) else {"hs": 0, "negative": 5}
     job = {"vector_size": 128, "window": 10, "epochs": 1, "sg": 1, "sample": 0, "min_count": 0}
 
-    def with_gensim(seed: int) -> Embedding:
+    def with_gensim(seed: int = 0) -> Embedding:
         model = Word2Vec(sentences, workers=os.cpu_count(), seed=seed, **job, **loss)
         return Embedding(graph.nodes, model.wv[words])
 
@@ -63,7 +66,7 @@ def walks(bias: float) -> Table:
 
 
 def _against_ensmallen(graph: Graph, bias: float) -> dict[str, str]:
-    peer_graph = _for_ensmallen(graph)
+    peer_graph = for_ensmallen(graph)
 
     def with_refimpl(seed: int) -> int:
         return random_walks(graph, p=bias, q=bias, seed=seed).size
@@ -78,7 +81,8 @@ def _against_ensmallen(graph: Graph, bias: float) -> dict[str, str]:
     return comparison(ours, peer, "ensmallen")
 
 
-def _for_ensmallen(graph: Graph) -> Any:
+def for_ensmallen(graph: Graph) -> Any:
+    """Convert an undirected graph, without its weights."""
     import ensmallen
 
     with tempfile.TemporaryDirectory() as folder:
