@@ -3,9 +3,10 @@
 from refimpl.core.convert import GraphLike, as_graph
 from refimpl.core.embedding import Embedding
 from refimpl.core.graph import Graph
-from refimpl.core.method import GraphWarning, Method
+from refimpl.core.method import Method
 from refimpl.core.names import Names
 from refimpl.core.scorer import Scorer
+from refimpl.warning import GraphWarning
 
 __all__ = [
     "Embedding",

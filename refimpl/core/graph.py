@@ -12,7 +12,7 @@ from refimpl.core import adjacency as rules
 from refimpl.core.names import Names, as_index, rows_of, unique_index
 from refimpl.core.node_data import join_features, join_sides, join_values
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import entry_rows, is_symmetric, pattern
+from refimpl.numerics.sparse import entry_rows, is_symmetric, pattern, without_diagonal
 
 
 class Graph:
@@ -54,6 +54,7 @@ class Graph:
         rules.check_weights(matrix.data, entry_rows(matrix), matrix.indices, self._nodes)
         self._directed = not is_symmetric(matrix) if directed is None else bool(directed)
         self._matrix = rules.frozen(matrix if self._directed else rules.both_ways(matrix))
+        self._loops = self._matrix.diagonal() != 0
         self._features = None if features is None else join_features(self._nodes, features)
         self._labels = None if labels is None else join_values(self._nodes, labels, "labels")
         self._sides = None if sides is None else join_sides(self._nodes, sides)
@@ -121,7 +122,7 @@ class Graph:
     @property
     def n_edges(self) -> int:
         """The number of edges. An undirected edge or a self-loop counts once."""
-        loops = np.count_nonzero(self._matrix.diagonal())
+        loops = np.count_nonzero(self._loops)
         return int(self._matrix.nnz if self._directed else (self._matrix.nnz + loops) // 2)
 
     @cached_property
@@ -137,12 +138,17 @@ class Graph:
     @cached_property
     def linked(self) -> Array:
         """A read-only mask of the rows that are not isolated."""
-        loops, ends = self._matrix.diagonal() != 0, np.diff(self._matrix.indptr)
+        loops, ends = self._loops, np.diff(self._matrix.indptr)
         if self._directed:
             ends = ends + np.bincount(self._matrix.indices, minlength=self.n_nodes) - loops
         mask = ends > loops
         mask.flags.writeable = False
         return mask
+
+    def loopless(self, *, weighted: bool = True) -> sp.csr_array:
+        """Return `adjacency` without self-loops and, unless `weighted`, with 1 for every weight."""
+        A = without_diagonal(self._matrix) if self._loops.any() else self.adjacency
+        return rules.frozen(pattern(A) if self.weighted and not weighted else A)
 
     def rows(self, names: Names) -> Array:
         """Return the row of each name."""

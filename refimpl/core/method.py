@@ -1,11 +1,8 @@
 """The base class of every node-embedding method."""
 
 import dataclasses
-import sys
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from types import FrameType
 from typing import Any
 
 from refimpl.core.convert import GraphLike, as_graph
@@ -14,21 +11,9 @@ from refimpl.core.graph import Graph
 from refimpl.core.names import list_some
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer, check_seed
+from refimpl.warning import warn
 
 WIDEST = 65_536
-
-
-class GraphWarning(UserWarning):
-    """Something about the graph limits what the result can say."""
-
-
-def warn(message: str) -> None:
-    """Issue a `GraphWarning` that points at the caller's own line."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("refimpl."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, GraphWarning, stacklevel=level)
 
 
 def undirected(graph: Graph, needed_by: str) -> Graph:

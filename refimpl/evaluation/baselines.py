@@ -8,7 +8,6 @@ import scipy.sparse as sp
 from refimpl.core import Embedding, Graph, GraphLike, Method, Scorer, as_graph
 from refimpl.core.labels import MOST_CELLS, label_matrix
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import without_diagonal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +25,7 @@ class NeighbourLabels(Method):
 
     def _embed(self, graph: Graph) -> Embedding:
         labelled, _, held = label_matrix(graph)
-        votes = without_diagonal(graph.undirected().adjacency)[:, graph.rows(labelled)] @ held
+        votes = graph.undirected().loopless()[:, graph.rows(labelled)] @ held
         totals = votes.sum(axis=1, keepdims=True)
         return Embedding(graph.nodes, votes / np.where(totals > 0, totals, 1), decoder="cosine")
 
@@ -51,7 +50,7 @@ class Popularity(Scorer):
 
     def __init__(self, graph: GraphLike) -> None:
         graph = as_graph(graph)
-        self.nodes, targets = graph.nodes, without_diagonal(graph.adjacency).indices
+        self.nodes, targets = graph.nodes, graph.loopless().indices
         self.counts = np.bincount(targets, minlength=graph.n_nodes).astype(float)
 
     def score_rows(self, rows: Array) -> Array:

@@ -13,7 +13,6 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer
 from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.sampling import sample_rows
-from refimpl.numerics.sparse import without_diagonal
 
 NOT_A_CANDIDATE = -np.inf
 
@@ -58,7 +57,7 @@ def reconstruction(
     for k in ks:
         check_integer("k", k, low=1)
     graph = as_graph(graph)
-    edges = without_diagonal(graph.adjacency)
+    edges = graph.loopless()
     if edges.nnz == 0:
         raise ValueError("the graph has no edge between two nodes, so there is nothing to rebuild")
     sources = sample_rows(np.flatnonzero(sending(graph)), sample, seed)

@@ -13,7 +13,7 @@ from refimpl.numerics.checks import check_integer, check_number
 from refimpl.numerics.descent import descend
 from refimpl.numerics.edgewise import edge_dots
 from refimpl.numerics.operators import sparse_product
-from refimpl.numerics.sparse import with_entries, without_diagonal
+from refimpl.numerics.sparse import with_entries
 from refimpl.numerics.tall import combine, inner
 
 
@@ -61,7 +61,7 @@ class GraphFactorization(Method):
 
     def _embed(self, graph: Graph) -> Embedding:
         graph, n = undirected(graph, "GraphFactorization"), graph.n_nodes
-        A, dim = without_diagonal(graph.adjacency), self._width(usual=min(32, n // 2))
+        A, dim = graph.loopless(), self._width(usual=min(32, n // 2))
         require_moderate_weights(A)
         unit = A.data.mean()
         A, push = A / unit, self.repulsion * A.nnz / n**2

@@ -53,7 +53,8 @@ class HOPE(Method):
         proximity: "katz", "rooted_pagerank", "common_neighbours" or "adamic_adar". The last is this
             paper's form, with no logarithm.
         decay: What each further step counts for. For Katz it must be below 1 over the spectral
-            radius, and the default is half of that. For rooted PageRank the default is 0.5.
+            radius, and the default is half of that, or less if walks would first swell a
+            millionfold. For rooted PageRank the default is 0.5.
         regularisation: As for `AdjacencySVD`, but the faint background is added to the proximity.
     """
 
@@ -97,8 +98,12 @@ class HOPE(Method):
         padded = with_background(S, A, self.regularisation)
         if of_value and padded is S and not graph.directed:  # then S has the eigenvectors of A
             pairs = leading_eigenpairs(
-                threaded(A, symmetric=True), rank, lambda x: abs(of_value(x)), self.seed
-            )
+                threaded(A, symmetric=True),
+                rank,
+                lambda x: abs(of_value(x)),
+                self.seed,
+                entries=A.nnz,
+            ).checked()
             return as_singular(pairs._replace(values=of_value(pairs.values)))
         symmetric = not graph.directed and self.proximity != "rooted_pagerank"
         return truncated_svd(padded, rank, self.seed, symmetric=symmetric)

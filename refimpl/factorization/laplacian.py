@@ -6,14 +6,16 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, SuperLU, cg, splu
 
-from refimpl.core.method import warn
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.eigen import LARGEST_DENSE, leading_eigenpairs
+from refimpl.numerics.lanczos import Estimate
 from refimpl.numerics.operators import Action, operator, sparse_product
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.sparse import entry_rows
+from refimpl.numerics.tall import add_outer
 
-PATIENCE = 800  # products, before another route is tried
+PATIENCE = 800  # steps, before another route is tried
+_CROWDED = 3e-5  # values below this share of the largest are quicker to find by the inverse
 
 
 class Laplacian:
@@ -35,7 +37,8 @@ class Laplacian:
         times = sparse_product(sp.diags_array(left) @ self._sparse @ sp.diags_array(right))
         if self.tau == 0:
             return times
-        return lambda X: times(X) - np.outer(left * (self.tau / self.n), right @ X)
+        faint = -left * (self.tau / self.n)
+        return lambda X: add_outer(times(X), faint, right, X)
 
     @cached_property
     def factorises_cheaply(self) -> bool:
@@ -56,7 +59,7 @@ class Laplacian:
         rough_inverse = sp.diags_array(1 / self.degrees)
 
         def iterate(column: int, _: int) -> None:
-            Y[:, column] = cg(L, X[:, column] - X[:, column].mean(), rtol=1e-7, M=rough_inverse)[0]
+            Y[:, column] = cg(L, X[:, column] - X[:, column].mean(), rtol=1e-6, M=rough_inverse)[0]
 
         run_chunks(iterate, X.shape[1], 1)
         return Y
@@ -86,20 +89,28 @@ def lowest_eigenvectors(
     if it is cheap, or if they prove too crowded for M itself.
     """
     unit = null / np.linalg.norm(null)
+    lift = ceiling * unit
 
     def lifted(X: Array) -> Array:  # moves the null vector's value out of the way
-        return M(X) + np.outer(unit, ceiling * unit @ X)
+        return add_outer(M(X), lift, unit, X)
 
     def inverted(X: Array) -> Array:
         Y = inverse(X - np.outer(unit, unit @ X))
         return Y - np.outer(unit, unit @ Y)
 
+    invertible = L.connected or L.tau > 0
+
+    def tired(found: Estimate) -> bool:
+        return found.products >= PATIENCE
+
+    def stuck(found: Estimate) -> bool:
+        return tired(found) or (invertible and found.values[-1] < _CROWDED * found.bounds[1])
+
     if not L.factorises_cheaply:
-        found = leading_eigenpairs(operator(L.n, lifted), dim, np.negative, seed, PATIENCE)
-        if found.converged:
-            return found.vectors
-    if L.connected or L.tau > 0:  # or else there is no inverse
-        found = leading_eigenpairs(operator(L.n, inverted), dim, np.positive, seed, PATIENCE)
-    if not found.converged:
-        warn("the smallest eigenvalues lie too close to separate; the vectors are smooth mixtures")
-    return found.vectors
+        direct = operator(L.n, lifted)
+        found = leading_eigenpairs(direct, dim, np.negative, seed, stuck, entries=L.A.nnz)
+        if found.converged or not invertible:
+            return found.checked().vectors
+    return (
+        leading_eigenpairs(operator(L.n, inverted), dim, np.positive, seed, tired).checked().vectors
+    )

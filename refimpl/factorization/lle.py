@@ -21,7 +21,7 @@ def most_linear_vectors(L: Laplacian, dim: int, seed: int = 0) -> Array:
         Z = L.solve(X)
         return L.solve(d[:, None] ** 2 * (Z - np.average(Z, axis=0, weights=d**2)))
 
-    ceiling = 1.1 * (1 + np.sqrt(1 + (L.A @ (1 / d)).max())) ** 2
+    ceiling = 2.1 * L.n / (L.n - dim)  # all the values together come to at most 2 n
     return lowest_eigenvectors(L, M, inverse, ones, ceiling, dim, seed) * np.sqrt(L.n)
 
 

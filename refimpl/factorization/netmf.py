@@ -6,7 +6,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
-from refimpl.core.method import warn
 from refimpl.factorization.pointwise import PointwiseMethod
 from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_integer
@@ -14,6 +13,7 @@ from refimpl.numerics.eigen import leading_eigenpairs
 from refimpl.numerics.operators import threaded
 from refimpl.numerics.sparse import normalised_adjacency, row_shares
 from refimpl.numerics.square import Square, by_rows, positive_log, walk_step
+from refimpl.warning import warn
 
 WIDEST_WINDOW = 1000
 
@@ -30,7 +30,7 @@ def mean_of_powers(A: sp.csr_array, window: int) -> Square:
 def approximate_mean_of_powers(A: sp.csr_array, window: int, rank: int, seed: int = 0) -> Square:
     """Return nearly the same matrix, from the `rank` largest eigenvalues of D^-1/2 A D^-1/2."""
     N = threaded(normalised_adjacency(A), symmetric=True)
-    values, Q, _ = leading_eigenpairs(N, min(rank, A.shape[0]), seed=seed)
+    values, Q, _ = leading_eigenpairs(N, min(rank, A.shape[0]), seed=seed, entries=A.nnz).checked()
     filtered = np.mean([values**step for step in range(1, window + 1)], axis=0)
     roots = np.sqrt(A.sum(axis=1) / A.sum())[:, None]
     left = (Q * filtered / np.where(roots > 0, roots, np.inf)).astype(np.float32)

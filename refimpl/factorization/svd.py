@@ -11,7 +11,7 @@ from refimpl.core.adjacency import require_moderate_weights
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_number
 from refimpl.numerics.eigen import truncated_svd
-from refimpl.numerics.operators import outer, threaded
+from refimpl.numerics.operators import plus_outer, threaded
 
 
 def split_evenly(U: Array, s: Array, V: Array) -> tuple[Array, Array]:
@@ -24,7 +24,7 @@ def with_background(S: LinearOperator, A: sp.csr_array, share: float) -> LinearO
     if share == 0 or sp.csgraph.connected_components(A, connection="strong")[0] == 1:
         return S
     ones = np.ones(A.shape[0])
-    return S + outer(share * (S @ ones).mean() / len(ones) * ones, ones)
+    return plus_outer(S, share * (S @ ones).mean() / len(ones) * ones, ones)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,5 +51,6 @@ class AdjacencySVD(Method):
         dim = self._width(usual=min(32, n // 2), most=n)
         require_moderate_weights(A)
         S = with_background(threaded(A, symmetric=symmetric), A, self.regularisation)
-        vectors, context = split_evenly(*truncated_svd(S, dim, self.seed, symmetric=symmetric))
+        U, s, V = truncated_svd(S, dim, self.seed, symmetric=symmetric, entries=A.nnz)
+        vectors, context = split_evenly(U, s, V)
         return self._result(graph, vectors, context=context, decoder="context")

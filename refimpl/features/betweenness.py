@@ -4,11 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.features.distances import distances_from, edge_lengths
+from refimpl.features.distances import (
+    STEPS_BY_LENGTH,
+    STEPS_PER_VISIT,
+    Arcs,
+    as_arcs,
+    dijkstra,
+    edge_lengths,
+    new_heap,
+)
 from refimpl.numerics.arrays import Array
+from refimpl.numerics.checks import require_time
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.sampling import sample_rows
 from refimpl.numerics.sparse import unsigned_rows
@@ -25,6 +33,7 @@ def betweenness_centrality(
     length: str = "hops",
     sample: int | None = None,
     seed: int = 0,
+    most_hours: float = 1,
 ) -> pd.Series:
     """Return each node's share of the shortest paths between two others, summed over all pairs.
 
@@ -38,6 +47,7 @@ def betweenness_centrality(
             ("weight"), for a graph whose weights are distances.
         sample: Search from only this many random sources, and scale up. The estimate is unbiased.
         seed: Decides that sample.
+        most_hours: A job estimated to take longer is refused at once.
 
     >>> betweenness_centrality(np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])).tolist()
     [0.0, 1.0, 0.0]
@@ -45,12 +55,16 @@ def betweenness_centrality(
     graph = as_graph(graph)
     lengths, n = edge_lengths(graph, length), graph.n_nodes
     sources, scores = sample_rows(np.arange(n), sample, seed), np.zeros(n)
-    if (lengths.data == 1).all():
-        costs = np.full(len(sources), n + lengths.nnz)
-        arguments = sources, *unsigned_rows(lengths)
-        scores = sum_chunks(_add_by_hops, costs, scores, *arguments, description="betweenness")
-    else:
-        _add_by_lengths(scores, sources, lengths)
+    by_hops = (lengths.data == 1).all()
+    costs = np.full(len(sources), (n + lengths.nnz) * (1 if by_hops else STEPS_BY_LENGTH))
+    require_time(STEPS_PER_VISIT * costs.sum(dtype=float), most_hours, "betweenness", "set sample")
+    add, arcs = (_add_by_hops, unsigned_rows) if by_hops else (_add_by_lengths, as_arcs)
+    scores = sum_chunks(add, costs, scores, sources, arcs(lengths), description="betweenness")
+    if (scores < 0).any():
+        raise ValueError(
+            f"the edges' lengths run from {lengths.data.min():g} to {lengths.data.max():g}, "
+            "and the short ones are lost in rounding; use length='hops'"
+        )
     if not np.isfinite(scores).all():
         raise ValueError("some pair has over 1e308 shortest paths, which is too many to count")
     ordered_pairs = max((n - 1) * (n - 2), 1)
@@ -114,40 +128,46 @@ def _new_search(n: int, n_arcs: int) -> Search:
 
 @allocating_kernel
 def _add_by_hops(
-    start: int, stop: int, scores: Array, sources: Array, indptr: Array, indices: Array
+    start: int, stop: int, scores: Array, sources: Array, rows: tuple[Array, Array]
 ) -> None:
+    indptr, indices = rows
     search, hops = _new_search(len(scores), len(indices)), np.full(len(scores), _UNSEEN, np.int32)
     for source in sources[start:stop]:
         sweep_back(search, _search_by_hops(source, indptr, indices, hops, search), scores)
 
 
-def _add_by_lengths(scores: Array, sources: Array, lengths: sp.csr_array) -> None:
-    search, rows = _new_search(len(scores), lengths.nnz), unsigned_rows(lengths)
-    for distance in distances_from(lengths, sources):
-        search.order[:], n_reached = np.argsort(distance), int(np.isfinite(distance).sum())
-        if not _trace(distance, n_reached, *rows, lengths.data, search):
-            raise ValueError(
-                f"the edges' lengths run from {lengths.data.min():g} to {lengths.data.max():g}, "
-                "and the short ones are lost in rounding; use length='hops'"
-            )
+@allocating_kernel
+def _add_by_lengths(start: int, stop: int, scores: Array, sources: Array, arcs: Arcs) -> None:
+    """Add these sources' dependencies. Where rounding hides a path, make a score negative."""
+    search, heap = _new_search(len(scores), len(arcs[1])), new_heap(arcs)
+    distance = np.full(len(scores), np.inf)
+    for source in sources[start:stop]:
+        n_reached = dijkstra(source, arcs, heap, distance, search.order)
+        if not _trace(distance, n_reached, arcs, search):
+            scores[source] = -np.inf
+            return
         sweep_back(search, n_reached, scores)
+        for v in search.order[:n_reached]:
+            distance[v] = np.inf
 
 
 @kernel
-def _trace(
-    distance: Array, n_reached: int, indptr: Array, indices: Array, lengths: Array, search: Search
-) -> bool:
+def _trace(distance: Array, n_reached: int, arcs: Arcs, search: Search) -> bool:
     """Find the edges on shortest paths, given the distances. Say whether each node has a path."""
     order, bounds, onward, paths, _ = search
-    paths[:], size = 0, 0
-    paths[order[0]] = 1
+    (indptr, indices, lengths), size = arcs, 0
+    for v in order[:n_reached]:
+        paths[v] = v == order[0]
     for place in range(n_reached):
         v = order[place]
         if paths[v] == 0:
             return False
         for k in range(indptr[v], indptr[v + 1]):
             w = indices[k]
-            if distance[v] < distance[w] >= (distance[v] + lengths[k]) * (1 - _SAME_LENGTH):
+            if (
+                distance[w] >= (distance[v] + lengths[k]) * (1 - _SAME_LENGTH)
+                and distance[v] < distance[w]
+            ):
                 onward[size], size = w, size + 1
                 paths[w] += paths[v]
         bounds[place + 1] = size

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from scipy.sparse.linalg import bicgstab
 
 from refimpl.core import GraphLike, as_graph
 from refimpl.core.names import is_one_name
 from refimpl.numerics.arrays import Array
+from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_choice, check_number
+from refimpl.numerics.operators import operator, sparse_product
 from refimpl.numerics.perron import perron_vector
-from refimpl.numerics.sparse import pattern, row_shares, without_diagonal
+from refimpl.numerics.sparse import pattern, row_shares
 
 _PAGERANK_ERROR = 1e-12  # in all entries together
 
@@ -33,9 +36,11 @@ def degree(
     """
     check_choice("direction", direction, ("both", "in", "out"))
     graph = as_graph(graph)
-    A = without_diagonal(graph.adjacency if weighted else pattern(graph.adjacency))
-    axes = {"out": [1], "in": [0], "both": [0, 1]}[direction if graph.directed else "out"]
-    sums = sum(A.sum(axis=axis) for axis in axes)
+    A, sums = graph.loopless(weighted=weighted), np.zeros(graph.n_nodes)
+    if direction != "in" or not graph.directed:
+        sums += A.sum(axis=1) if weighted and graph.weighted else np.diff(A.indptr)
+    if direction != "out" and graph.directed:
+        sums += np.ones(graph.n_nodes) @ A
     return pd.Series(
         sums / (max(graph.n_nodes - 1, 1) if normalised else 1), graph.nodes, name="degree"
     )
@@ -66,19 +71,30 @@ def eigenvector_centrality(
             f"the graph has {graph.n_edges:,} edges and {parts:,} {kind}components; use pagerank, "
             f"or graph{'.undirected()' * graph.directed}.largest_component()"
         )
-    x = perron_vector(A.T.tocsr() / A.data.max(), symmetric=not graph.directed)
+    x = perron_vector(
+        (A.T.tocsr() if graph.directed else A) / A.data.max(), symmetric=not graph.directed
+    )
     return pd.Series(x / np.linalg.norm(x, orders[scale]), graph.nodes, name="eigenvector")
 
 
-def surf(P: sp.csr_array, restart: Array, damping: float) -> Array:
+def surf(P: sp.csr_array, restart: Array, damping: float, guess: Array | None = None) -> Array:
     """Return where a surfer spends its time, who follows P or else jumps to `restart`."""
-    x, arriving = restart, P.T.tocsr()
+    x, arriving = restart if guess is None else guess, P.T
     for _ in range(math.ceil(math.log(_PAGERANK_ERROR / 2) / math.log(damping))):
         followed = damping * (arriving @ x)
         x, before = followed + (1 - followed.sum()) * restart, x  # a dead end restarts too
         if abs(x - before).sum() < _PAGERANK_ERROR * (1 - damping):
             break
     return x
+
+
+def _first_guess(P: sp.csr_array, restart: Array, damping: float) -> Array:
+    """Solve x = damping P^T x + restart by a Krylov method, which needs far fewer rounds."""
+    n, follow = len(restart), sparse_product(P.T.tocsr() * -damping)
+    with single_threaded_blas(), np.errstate(all="ignore"):
+        system = operator(n, lambda X: X + follow(X))
+        x = np.maximum(bicgstab(system, restart, restart, rtol=1e-14, maxiter=200)[0], 0)
+    return x / x.sum() if 0 < x.sum() < np.inf else restart
 
 
 def pagerank(
@@ -95,9 +111,13 @@ def pagerank(
     """
     check_number("damping", damping, low=1e-9, high=0.999, closed=True)
     graph = as_graph(graph)
-    roots = graph.nodes if root is None else [root] if is_one_name(graph.nodes, root) else root
-    restart = np.bincount(graph.rows(roots), minlength=graph.n_nodes)
+    restart: Array = np.ones(graph.n_nodes)
+    if root is not None:
+        roots = graph.rows([root] if is_one_name(graph.nodes, root) else root)
+        restart = np.bincount(roots, minlength=graph.n_nodes) * 1.0
     if not restart.any():
         raise ValueError("root must name at least one node")
     P = row_shares(graph.adjacency if weighted else pattern(graph.adjacency))
-    return pd.Series(surf(P, restart / restart.sum(), damping), graph.nodes, name="pagerank")
+    restart /= restart.sum()
+    guess = _first_guess(P, restart, damping)
+    return pd.Series(surf(P, restart, damping, guess), graph.nodes, name="pagerank")

@@ -1,13 +1,23 @@
 """Closeness centrality, by 64 breadth-first searches at a time."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.features.distances import distances_from, edge_lengths
+from refimpl.features.distances import (
+    STEPS_BY_LENGTH,
+    STEPS_PER_VISIT,
+    Arcs,
+    as_arcs,
+    dijkstra,
+    edge_lengths,
+    new_heap,
+)
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.bits import bit, count_bits
-from refimpl.numerics.checks import check_choice
+from refimpl.numerics.checks import check_choice, require_time
 from refimpl.numerics.compile import allocating_kernel
 from refimpl.numerics.sampling import sample_rows
 from refimpl.numerics.sparse import unsigned_rows
@@ -22,6 +32,7 @@ def closeness_centrality(
     length: str = "hops",
     sample: int | None = None,
     seed: int = 0,
+    most_hours: float = 1,
 ) -> pd.Series:
     """Return 1 over the sum of each node's distances to the others.
 
@@ -36,6 +47,7 @@ def closeness_centrality(
         length: An edge's length, as for `betweenness_centrality`.
         sample: Estimate from the distances to this many random nodes.
         seed: Decides that sample.
+        most_hours: A job estimated to take longer is refused at once.
 
     >>> closeness_centrality(np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]))[1].item()
     0.5
@@ -46,16 +58,16 @@ def closeness_centrality(
     if graph.directed and direction == "out":  # sums gather at the nodes that a search reaches
         lengths = lengths.T.tocsr()
     sources = sample_rows(np.arange(n), sample, seed)
+    job: tuple[Any, ...]
     if (lengths.data == 1).all():
-        costs = np.full(-(-len(sources) // 64), 16 * (n + lengths.nnz))
-        arguments = np.zeros((2, n), np.int64), sources, *unsigned_rows(lengths)
-        reached, total = sum_chunks(_search_abreast, costs, *arguments, description="closeness")
+        costs = np.full(-(-len(sources) // 64), 8 * (n + lengths.nnz))
+        job = _search_abreast, costs, np.zeros((2, n), np.int64), sources, *unsigned_rows(lengths)
     else:
-        reached, total = np.zeros((2, n))
-        for distance in distances_from(lengths, sources):
-            reached += (distance > 0) & np.isfinite(distance)
-            total += np.nan_to_num(distance, posinf=0)
-    share = reached / np.maximum(len(sources) - np.isin(np.arange(n), sources), 1)
+        costs = np.full(len(sources), STEPS_BY_LENGTH * (n + lengths.nnz))
+        job = _search_by_lengths, costs, np.zeros((2, n)), sources, as_arcs(lengths)
+    require_time(STEPS_PER_VISIT * costs.sum(dtype=float), most_hours, "closeness", "set sample")
+    reached, total = sum_chunks(*job, description="closeness")
+    share = reached / np.maximum(len(sources) - np.bincount(sources, minlength=n), 1)
     scores = share * np.divide(reached, total, out=np.zeros(n), where=total > 0)
     return pd.Series(scores / (1 if normalised else max(n - 1, 1)), graph.nodes, name="closeness")
 
@@ -88,3 +100,14 @@ def _search_abreast(
                     sums[0, w] += count_bits(fresh[w])
                     sums[1, w] += count_bits(fresh[w]) * hops
                     frontier[size], size = w, size + 1
+
+
+@allocating_kernel
+def _search_by_lengths(start: int, stop: int, sums: Array, sources: Array, arcs: Arcs) -> None:
+    n = sums.shape[1]
+    heap, distance, order = new_heap(arcs), np.full(n, np.inf), np.empty(n, np.uint32)
+    for source in sources[start:stop]:
+        for v in order[: dijkstra(source, arcs, heap, distance, order)]:
+            sums[0, v] += v != source
+            sums[1, v] += distance[v]
+            distance[v] = np.inf

@@ -1,29 +1,94 @@
 """What the centralities that rest on shortest paths share."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Graph
-from refimpl.core.scorer import row_blocks
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import pattern, without_diagonal
+from refimpl.numerics.compile import allocating_kernel, kernel
+from refimpl.numerics.sparse import unsigned_rows, with_entries
+
+Arcs = tuple[Array, Array, Array]  # indptr, indices and lengths
+
+STEPS_PER_VISIT = 12  # of a search by hops, to a node or an arc of a graph too large for the cache
+STEPS_BY_LENGTH = 6  # a search by lengths takes about this many times as long as one by hops
 
 
 def edge_lengths(graph: Graph, length: str) -> sp.csr_array:
     """Return a matrix of the edges' lengths, without self-loops."""
     check_choice("length", length, ("hops", "inverse", "weight"))
-    A = without_diagonal(graph.adjacency)
-    if length == "inverse":
-        A.data = 1 / A.data
-    return pattern(A) if length == "hops" else A
+    A = graph.loopless(weighted=length != "hops")
+    return with_entries(A, 1 / A.data) if length == "inverse" else A
 
 
-def distances_from(lengths: sp.csr_array, sources: Array) -> Iterator[Array]:
-    """Yield each source's distances to all nodes, which are infinite where there is no path."""
-    with progress_bar(len(sources), "distances") as bar:
-        for block in row_blocks(sources, lengths.shape[0] + lengths.nnz):
-            yield from sp.csgraph.dijkstra(lengths, indices=block)
-            bar.update(len(block))
+def as_arcs(lengths: sp.csr_array) -> Arcs:
+    """Return the arrays that `dijkstra` reads."""
+    return *unsigned_rows(lengths), lengths.data.copy()
+
+
+class Heap(NamedTuple):
+    """Nodes waiting with their distances. Each is no farther than the four below it."""
+
+    nodes: Array
+    keys: Array
+
+
+@allocating_kernel
+def new_heap(arcs: Arcs) -> Heap:
+    """Make room for a search, in which each arc can add one entry."""
+    return Heap(np.empty(len(arcs[1]) + 1, np.uint32), np.empty(len(arcs[1]) + 1))
+
+
+@kernel
+def dijkstra(source: int, arcs: Arcs, heap: Heap, distance: Array, order: Array) -> int:
+    """Fill in the distances, which must start infinite. List and count the nodes, nearest first.
+
+    SciPy's search runs on one thread, and does not tell this order.
+    """
+    indptr, indices, lengths = arcs
+    heap.nodes[0], heap.keys[0], distance[source] = source, 0, 0
+    size, n_reached = 1, 0
+    while size > 0:
+        v, here, size = heap.nodes[0], heap.keys[0], size - 1
+        _drop_first(heap, size)
+        if here == distance[v]:  # or else a shorter way has been found since
+            order[n_reached], n_reached = v, n_reached + 1
+            for k in range(indptr[v], indptr[v + 1]):
+                w, there = indices[k], here + lengths[k]
+                if there < distance[w]:
+                    distance[w] = there
+                    _rise(heap, size, w, there)
+                    size += 1
+    return n_reached
+
+
+@kernel
+def _rise(heap: Heap, place: int, node: int, key: float) -> None:
+    """Put an entry at an empty place, or as far above it as its key belongs."""
+    gap = np.uint64(place)
+    while gap > 0:
+        above = (gap - np.uint64(1)) >> np.uint64(2)
+        if heap.keys[above] <= key:
+            break
+        heap.nodes[gap], heap.keys[gap], gap = heap.nodes[above], heap.keys[above], above
+    heap.nodes[gap], heap.keys[gap] = node, key
+
+
+@kernel
+def _drop_first(heap: Heap, size: int) -> None:
+    """Let the gap at the top sink to the bottom, and fill it with the entry at place `size`."""
+    u, keys = np.uint64, heap.keys
+    node, key, gap = heap.nodes[size], keys[size], u(0)
+    while u(4) * gap + u(1) < u(size):
+        first = u(4) * gap + u(1)
+        last = u(size)  # a missing child is stood in for by the entry that is about to move
+        a, b, c, d = first, first + u(1), min(first + u(2), last), min(first + u(3), last)
+        a, c = a + u(keys[b] < keys[a]), c + (d - c) * u(keys[d] < keys[c])
+        least = a + (c - a) * u(keys[c] < keys[a])  # chosen without a branch
+        if least == last:
+            break
+        heap.nodes[gap], keys[gap], gap = heap.nodes[least], keys[least], least
+    _rise(heap, np.int64(gap), node, key)

@@ -8,7 +8,6 @@ from refimpl.core.method import undirected
 from refimpl.features.copies import induced, loose_copies
 from refimpl.features.cores import core_costs, five_node_orbits
 from refimpl.numerics.checks import check_integer, check_number, require_time
-from refimpl.numerics.sparse import pattern, without_diagonal
 
 # Beyond these degrees, a count could overflow 64 bits.
 HIGHEST_DEGREE = {3: 2**31, 4: 1_000_000, 5: 20_000}
@@ -34,7 +33,7 @@ def graphlet_degree_vectors(
     check_integer("size", size, low=3, high=5)
     check_number("most_hours", most_hours)
     graph = undirected(as_graph(graph), "counting graphlets")
-    A = pattern(without_diagonal(graph.adjacency)).astype(np.int64)
+    A = graph.loopless(weighted=False).astype(np.int64)
     d = np.diff(A.indptr)
     if d.max() > HIGHEST_DEGREE[size]:
         raise ValueError(

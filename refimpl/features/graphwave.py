@@ -12,7 +12,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_number, require_time
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import normalised_adjacency, without_diagonal
+from refimpl.numerics.sparse import normalised_adjacency
 
 LARGEST_SCALE = 1000
 _SOURCES_AT_ONCE = 16
@@ -82,7 +82,7 @@ class GraphWave(Method):
         scales, n_points = np.array(self.scales, float), -(-dim // (2 * len(self.scales)))
         steps = n * (len(heat_terms(scales)) * (graph.adjacency.nnz + 8 * n) + n * dim)
         require_time(steps, self.most_hours, "GraphWave", "use HandMadeFeatures")
-        N = normalised_adjacency(without_diagonal(graph.adjacency))
+        N = normalised_adjacency(graph.loopless())
         sums = np.empty((n, n_points, len(scales)), complex)
 
         def describe(start: int, stop: int) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import GraphLike, Scorer, as_graph
+from refimpl.core.adjacency import frozen
 from refimpl.core.scorer import row_blocks
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.compile import kernel
@@ -13,7 +14,7 @@ from refimpl.numerics.operators import geometric_series
 from refimpl.numerics.parallel import run_chunks, threads
 from refimpl.numerics.perron import katz_decay
 from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import find_entry, pattern, without_diagonal
+from refimpl.numerics.sparse import find_entry
 
 
 class LinkScore(Scorer):
@@ -26,10 +27,10 @@ class LinkScore(Scorer):
     def __init__(self, graph: GraphLike) -> None:
         graph = as_graph(graph)
         self.nodes = graph.nodes
-        self.leaving = pattern(without_diagonal(graph.adjacency))
-        self.arriving = self.leaving.T.tocsr() if graph.directed else self.leaving
+        self.leaving = graph.loopless(weighted=False)
+        self.arriving = frozen(self.leaving.T.tocsr()) if graph.directed else self.leaving
         self.out_degree = np.diff(self.leaving.indptr).astype(float)
-        self.in_degree = np.diff(self.arriving.indptr).astype(float)
+        self.in_degree = np.diff(self.arriving.indptr) * 1.0 if graph.directed else self.out_degree
 
 
 class CommonNeighbours(LinkScore):
@@ -63,9 +64,12 @@ class AdamicAdar(CommonNeighbours):
     @cached_property
     def votes(self) -> Array:
         """What each common neighbour adds to the score. Its degree counts both directions."""
-        degree = np.diff((self.leaving + self.arriving).indptr)
-        votes = 1 / np.log(np.maximum(degree, 2))
-        return np.round(votes * 2**36) / 2**36  # so that sums are exact, and equal scores tie
+        either = self.leaving if self.leaving is self.arriving else self.leaving + self.arriving
+        degree = np.diff(either.indptr)
+        votes = 1 / np.log(np.maximum(np.arange(degree.max() + 1), 2))
+        return (np.round(votes * 2**36) / 2**36)[
+            degree
+        ]  # so that sums are exact, and equal scores tie
 
 
 class Jaccard(CommonNeighbours):
@@ -95,8 +99,9 @@ class Katz(LinkScore):
     """The number of walks from source to target, a walk of l steps counted as `decay ** l`.
 
     The sum converges only if `decay` is below 1 over the adjacency matrix's spectral radius.
-    The default is half of that, and at most 0.5. Terms are added until they fall below a billionth
-    of the first. Each source costs that many passes over the edges.
+    The default is half of that, at most 0.5, and less if walks would first swell a millionfold.
+    Terms are added until they fall below a billionth of the first. Each source costs that many
+    passes over the edges.
     """
 
     def __init__(self, graph: GraphLike, *, decay: float | None = None) -> None:

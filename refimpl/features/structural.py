@@ -1,6 +1,7 @@
 """The traditional pipeline's features, as an embedding."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from refimpl.features.centrality import degree, eigenvector_centrality, pagerank
 from refimpl.features.closeness import closeness_centrality
 from refimpl.features.graphlets import graphlet_degree_vectors
 from refimpl.features.triangles import clustering_coefficient
-from refimpl.numerics.checks import check_integer
+from refimpl.numerics.checks import check_integer, check_number
 
 USUAL = ("degree", "pagerank", "betweenness", "closeness", "clustering", "graphlets")
 CHOICES = (*USUAL, "eigenvector")
@@ -32,11 +33,13 @@ class HandMadeFeatures(Method):
         graphlet_size: 3, 4 or 5.
         sample: Betweenness and closeness are estimated from at most this many sources; `None`
             takes all.
+        most_hours: A feature that is estimated to take longer is refused before its work begins.
     """
 
     use: tuple[str, ...] = USUAL
     graphlet_size: int = 4
     sample: int | None = 4096
+    most_hours: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -45,6 +48,7 @@ class HandMadeFeatures(Method):
             raise ValueError(f"use must be a list of some of {CHOICES}, not {self.use!r}")
         object.__setattr__(self, "use", tuple(dict.fromkeys(self.use)))
         check_integer("graphlet_size", self.graphlet_size, low=3, high=5)
+        check_number("most_hours", self.most_hours)
         if self.sample is not None:
             check_integer("sample", self.sample, low=1)
 
@@ -54,6 +58,11 @@ class HandMadeFeatures(Method):
         return pd.concat([self._compute(name, graph) for name in self.use], axis=1)
 
     def _compute(self, name: str, graph: Graph) -> pd.Series | pd.DataFrame:
+        searches: dict[str, Any] = {
+            "sample": self.sample,
+            "seed": self.seed,
+            "most_hours": self.most_hours,
+        }
         match name:
             case "degree" if graph.directed:
                 return pd.DataFrame(
@@ -66,12 +75,14 @@ class HandMadeFeatures(Method):
             case "eigenvector":
                 return eigenvector_centrality(graph)
             case "betweenness":
-                return betweenness_centrality(graph, sample=self.sample, seed=self.seed)
+                return betweenness_centrality(graph, **searches)
             case "closeness":
-                return closeness_centrality(graph, sample=self.sample, seed=self.seed)
+                return closeness_centrality(graph, **searches)
             case "clustering":
                 return clustering_coefficient(graph.undirected())
-        return graphlet_degree_vectors(graph.undirected(), self.graphlet_size).add_prefix("orbit_")
+        return graphlet_degree_vectors(
+            graph.undirected(), self.graphlet_size, most_hours=self.most_hours
+        ).add_prefix("orbit_")
 
     def _embed(self, graph: Graph) -> Embedding:
         if self.dim is not None:  # a triangle has as many features, and takes no time

@@ -23,8 +23,8 @@ def clustering_coefficient(graph: GraphLike, *, normalised: bool = True) -> pd.S
     [1.0, 1.0, 1.0]
     """
     graph = undirected(as_graph(graph), "the clustering coefficient")
-    A = graph.adjacency
-    arcs, d = uphill(A), np.diff(A.indptr) - (A.diagonal() != 0).astype(float)
+    A = graph.loopless()
+    arcs, d = uphill(A), np.diff(A.indptr).astype(float)
     triangles = sum_at_ends(arcs, triangles_on(arcs)) // 2
     scores = triangles / np.maximum(d * (d - 1) / 2, 1) if normalised else triangles
     return pd.Series(scores, graph.nodes, name="clustering" if normalised else "triangles")

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.core.method import warn
 from refimpl.core.names import list_some
 from refimpl.core.storage import PathLike
 from refimpl.files import formats
@@ -18,6 +17,7 @@ from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Cells, Table
 from refimpl.files.text import kind_of, reading
+from refimpl.warning import warn
 
 _LABEL_NAMES = ("label", "labels", "class")
 _NO_LABEL = ["", "#N/A"]

@@ -5,9 +5,9 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from refimpl.core.method import warn
 from refimpl.core.names import list_some
 from refimpl.numerics.arrays import Array
+from refimpl.warning import warn
 
 _GAPS = ("NA", "N/A", "NaN", "NULL", "None", "\\N")
 

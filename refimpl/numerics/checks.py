@@ -45,6 +45,7 @@ def check_seed(seed: object) -> None:
 
 def require_time(steps: float, most_hours: float, job: str, alternative: str) -> None:
     """Refuse a job of this many small steps if it is likely to take over `most_hours`."""
+    check_number("most_hours", most_hours)
     hours = steps / _STEPS_PER_HOUR
     if hours > most_hours:
         raise ValueError(

@@ -3,30 +3,72 @@
 Results are sorted, and the largest entry of each vector is positive.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.blas import single_threaded_blas
-from refimpl.numerics.lanczos import TOLERANCE, Eigenpairs, Merit, block_lanczos, space_needed
+from refimpl.numerics.chebyshev import pays, sharpened
+from refimpl.numerics.lanczos import TOLERANCE, Estimate, Merit, block_lanczos, space_needed
+from refimpl.numerics.progress import progress_bar
+from refimpl.warning import warn
 
 LARGEST_DENSE = 500  # rows
 MOST_ENTRIES = 2**30  # held at once: 8 GiB
+MOST_STEPS = 4000
 _BLOCK = 8
+_PLAIN_STEPS = 40  # before a polynomial is tried
+
+
+class Eigenpairs(NamedTuple):
+    """Eigenvalues from the best down, their vectors as columns, and whether all converged."""
+
+    values: Array
+    vectors: Array
+    converged: bool = True
+
+    def checked(self) -> "Eigenpairs":
+        """Warn unless they converged."""
+        if not self.converged:
+            warn("the eigenvalues lie too close to separate; the vectors are mixtures")
+        return self
 
 
 def leading_eigenpairs(
-    M: LinearOperator, k: int, merit: Merit = np.positive, seed: int = 0, most_products: int = 4000
+    M: LinearOperator,
+    k: int,
+    merit: Merit = np.positive,
+    seed: int = 0,
+    hopeless: Callable[[Estimate], bool] = lambda found: found.products >= MOST_STEPS,
+    *,
+    entries: float = np.inf,
 ) -> Eigenpairs:
     """Return the k eigenpairs of a symmetric matrix whose values have the highest merit.
 
     The merit must grow towards one end of the spectrum or both, as `np.negative` and `np.abs` do.
+    The search ends early at an estimate that is `hopeless`. `entries` is the number that a
+    product with M reads, if M is sparse.
     """
     n, block = M.shape[0], _BLOCK * (1 + (k > 64))
+
+    def solve(block: int) -> Eigenpairs:
+        if n * min(n, space_needed(k, block)) > MOST_ENTRIES:
+            raise ValueError(
+                f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim"
+            )
+        if _iterates(n, k, block):
+            return _iterate(M, k, block, merit, seed, hopeless, pays(entries, n))
+        values, vectors = np.linalg.eigh(M @ np.eye(n))
+        best = np.argsort(-merit(values), kind="stable")[:k]
+        return Eigenpairs(values[best], vectors[:, best])
+
     with single_threaded_blas():
-        found = _solve(M, k, block, merit, seed, most_products)
+        found = solve(block)
         if _iterates(n, k, block) and found.converged and _may_lack_copies(found.values, block):
-            found = _solve(M, k, k, merit, seed, most_products)
+            found = solve(k)
     return found._replace(vectors=found.vectors * fixing_signs(found.vectors))
 
 
@@ -34,25 +76,36 @@ def _iterates(n: int, k: int, block: int) -> bool:
     return n > max(LARGEST_DENSE, 2 * space_needed(k, block))
 
 
-def _solve(
-    M: LinearOperator, k: int, block: int, merit: Merit, seed: int, most_products: int
+def _iterate(
+    M: LinearOperator,
+    k: int,
+    block: int,
+    merit: Merit,
+    seed: int,
+    hopeless: Callable[[Estimate], bool],
+    cheap: bool,
 ) -> Eigenpairs:
-    n, room = M.shape[0], space_needed(k, block)
-    if n * min(n, room) > MOST_ENTRIES:
-        raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
-    if _iterates(n, k, block):
-        return block_lanczos(M, k, block, merit, seed, most_products)
-    values, vectors = np.linalg.eigh(M @ np.eye(n))
-    best = np.argsort(-merit(values), kind="stable")[:k]
-    return Eigenpairs(values[best], vectors[:, best])
+    rng = np.random.default_rng(seed)
+    rounds, first = block_lanczos(M, k, rng.normal(size=(M.shape[0], block)), merit, rng), None
+    with progress_bar(100, "eigenvectors") as bar:
+        while True:
+            found = next(rounds)
+            digits = np.log10(np.maximum(found.excess(), 1))  # that each pair still lacks
+            if not digits.any() or hopeless(found):
+                return Eigenpairs(found.values, found.vectors.copy(), not digits.any())
+            first = first or digits.sum()
+            bar.update(max(0, int(100 * (1 - digits.sum() / first)) - bar.n))
+            if cheap and found.products >= _PLAIN_STEPS and (digits > 0).mean() > 0.25:
+                rounds, cheap = sharpened(M, found, block, merit, rng) or rounds, False
 
 
 def _may_lack_copies(values: Array, block: int) -> bool:
-    """Say whether a value, other than the last, fills a whole block. It may have more copies."""
+    """Say whether a value well above the last fills a whole block. It may have more copies."""
     same = np.isclose(
         values[:, None], values, rtol=TOLERANCE**2, atol=TOLERANCE / 10 * abs(values[-1])
     )
-    return bool(((same.sum(axis=1) >= block) & ~same[-1]).any())
+    clearly_better = ~np.isclose(abs(values), abs(values[-1]), rtol=TOLERANCE, atol=0) & ~same[-1]
+    return bool(((same.sum(axis=1) >= block) & clearly_better).any())
 
 
 def fixing_signs(vectors: Array) -> Array:
@@ -63,12 +116,12 @@ def fixing_signs(vectors: Array) -> Array:
 
 
 def truncated_svd(
-    S: LinearOperator, k: int, seed: int = 0, *, symmetric: bool = False
+    S: LinearOperator, k: int, seed: int = 0, *, symmetric: bool = False, entries: float = np.inf
 ) -> tuple[Array, Array, Array]:
     """Return U, s and V for the k largest singular values of a square matrix, largest first."""
     if symmetric:
-        return as_singular(leading_eigenpairs(S, k, np.abs, seed))
-    V = leading_eigenpairs(S.H @ S, k, seed=seed).vectors
+        return as_singular(leading_eigenpairs(S, k, np.abs, seed, entries=entries).checked())
+    V = leading_eigenpairs(S.H @ S, k, seed=seed, entries=2 * entries).checked().vectors
     with single_threaded_blas():
         U, s, turn = np.linalg.svd(S @ V, full_matrices=False)
         signs = fixing_signs(U)

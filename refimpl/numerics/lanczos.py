@@ -8,7 +8,7 @@ SciPy's `eigsh` does this one vector at a time. A block is several times cheaper
 and finds the copies of a repeated eigenvalue, which a single vector misses.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -16,20 +16,28 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.tall import combine, inner
 
 Merit = Callable[[Array], Array]
-TOLERANCE = 1e-3  # of |Mx - value x|, as a share of the last value kept; values err by its square
+
+TOLERANCE = 1e-3  # of |Mx - value x|, as a share of the last value kept
 _ROUNDING = 1e-13  # as a share of the largest value
 
 
-class Eigenpairs(NamedTuple):
-    """Eigenvalues from the best down, their vectors as columns, and whether all converged."""
+class Estimate(NamedTuple):
+    """The k best eigenpairs so far. The next round overwrites the vectors."""
 
     values: Array
     vectors: Array
-    converged: bool = True
+    errors: Array  # |Mx - value x|
+    bounds: tuple[float, float]  # of all of M's values, as far as is known
+    products: int  # so far
+    misses: tuple[Array, Array]  # whose product is Mx - value x, for each x
+
+    def excess(self) -> Array:
+        """Return each error as a multiple of what is allowed."""
+        allowed = TOLERANCE * abs(self.values[-1]) + _ROUNDING * max(map(abs, self.bounds))
+        return self.errors / (allowed or 1)
 
 
 def space_needed(k: int, block: int) -> int:
@@ -38,33 +46,31 @@ def space_needed(k: int, block: int) -> int:
 
 
 def block_lanczos(
-    M: LinearOperator, k: int, block: int, merit: Merit, seed: int, most_products: int
-) -> Eigenpairs:
-    """Return the k eigenpairs whose values have the highest merit. They must be extreme ones."""
-    rng, room = np.random.default_rng(seed), space_needed(k, block)
+    M: LinearOperator, k: int, start: Array, merit: Merit, rng: np.random.Generator
+) -> Iterator[Estimate]:
+    """Yield ever better eigenpairs for the k values of highest merit. They must be extreme ones."""
+    block, room = start.shape[1], space_needed(k, start.shape[1])
     V, H = np.empty((M.shape[0], room)), np.zeros((room, room))  # the space, and V^T M V
-    Q, size, products = _perpendicular(rng.normal(size=(len(V), block)), V[:, :0], 1, rng), 0, 0
-    with progress_bar(k, "eigenvectors") as bar:
-        while True:
-            reach = 0  # M Q lies along the last two blocks alone, except after a restart
-            while size + block <= room:
-                V[:, size : size + block], W = Q, M @ Q
-                size, products, new = size + block, products + 1, slice(size, size + block)
-                near, reach = slice(reach, size), size - block
-                H[near, new] = inner(V[:, near], W)
-                combine(V[:, near], H[near, new], W, subtract=True)
-                Q = _perpendicular(W, V[:, :size], abs(H[:size, :size]).max(), rng)
-                bar.update(0)
-            values, mixes = np.linalg.eigh(H[:size, :size], UPLO="U")
-            best = np.argsort(-merit(values), kind="stable")[: k + (size - k) // 3]
-            allowed = TOLERANCE * abs(values[best[k - 1]]) + _ROUNDING * abs(values).max()
-            settled = np.linalg.norm(inner(Q, W) @ mixes[new, best[:k]], axis=0) <= allowed
-            bar.update(max(0, settled.sum() - bar.n))
-            combine(V[:, :size], mixes[:, best], V[:, : len(best)])
-            if settled.all() or products >= most_products:
-                return Eigenpairs(values[best[:k]], V[:, :k].copy(), bool(settled.all()))
-            size = len(best)
-            H = np.diag(np.pad(values[best], (0, room - size)))
+    Q, size, products, low, high = _perpendicular(start, V[:, :0], 1, rng), 0, 0, np.inf, -np.inf
+    while True:
+        behind = slice(0, size), V[:, :size]  # M Q lies along Q and what is just behind it
+        while size + block <= room:
+            V[:, size : size + block], W = Q, M @ Q
+            size, products, new = size + block, products + 1, slice(size, size + block)
+            for place, X in behind, (new, Q):
+                H[place, new] = inner(X, W)
+                combine(X, H[place, new], W, subtract=True)
+            behind = new, Q
+            Q = _perpendicular(W, V[:, :size], abs(H[:size, :size]).max(), rng)
+        values, mixes = np.linalg.eigh(H[:size, :size], UPLO="U")
+        errors = np.linalg.norm(inner(Q, W) @ mixes[new], axis=0)
+        low, high = min(low, values[0] - errors[0]), max(high, values[-1] + errors[-1])
+        best = np.argsort(-merit(values), kind="stable")[: k + (size - k) // 3]
+        combine(V[:, :size], mixes[:, best], V[:, : len(best)])
+        top, misses = best[:k], (W, mixes[new, best[:k]])
+        yield Estimate(values[top], V[:, :k], errors[top], (low, high), products, misses)
+        size = len(best)
+        H = np.diag(np.pad(values[best], (0, room - size)))
 
 
 def _perpendicular(W: Array, V: Array, scale: float, rng: np.random.Generator) -> Array:

@@ -11,6 +11,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.products import multiply_sparse
 from refimpl.numerics.sparse import rows_per_chunk, unsigned_rows
+from refimpl.numerics.tall import add_outer
 
 Action = Callable[[Array], Array]
 _LAST_TERM = 1e-9  # of a series, as a share of the first
@@ -37,9 +38,12 @@ def threaded(matrix: sp.csr_array, *, symmetric: bool = False) -> LinearOperator
     return operator(matrix.shape[0], sparse_product(matrix), back)
 
 
-def outer(u: Array, v: Array) -> LinearOperator:
-    """Return the matrix u v^T."""
-    return operator(len(u), lambda X: np.outer(u, v @ X), lambda X: np.outer(v, u @ X))
+def plus_outer(S: LinearOperator, u: Array, v: Array) -> LinearOperator:
+    """Return the matrix S + u v^T."""
+    back = S.H
+    return operator(
+        len(u), lambda X: add_outer(S @ X, u, v, X), lambda X: add_outer(back @ X, v, u, X)
+    )
 
 
 def geometric_series(B: sp.csr_array) -> LinearOperator:

@@ -56,6 +56,9 @@ def run_chunks(
     `advance` is told the size of each finished chunk, on the calling thread alone: a progress bar
     that is interrupted can keep its lock, and a helper would wait for it for ever.
     """
+    if 0 < total <= chunk and advance is None:
+        work(0, total, *arguments)
+        return
     starts = iter(range(0, total, chunk))
     turn = threading.Lock()
     finished: list[int] = []

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, eigs, eigsh, splu
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_number
+from refimpl.numerics.operators import operator, sparse_product
 from refimpl.numerics.sparse import entry_rows, select_entries
 
 _MOST_ITERATIONS = 500
@@ -20,8 +21,9 @@ def perron_vector(matrix: sp.csr_array, *, symmetric: bool) -> Array:
     n = matrix.shape[0]
     if n > 2:
         solver, largest = (eigsh, "LA") if symmetric else (eigs, "LR")
+        product = operator(n, sparse_product(matrix))
         with suppress(ArpackNoConvergence), single_threaded_blas():
-            found = solver(matrix, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=200)
+            found = solver(product, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=50)
             return abs(found[1][:, 0])
     return _inverse_iteration(matrix)
 

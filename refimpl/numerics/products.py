@@ -1,8 +1,8 @@
-"""Products for kernels: of two small float32 matrices, and of a sparse one with a thin one.
+"""Products for kernels: of two small matrices, and of a sparse one with a thin one.
 
 BLAS repacks its operands first, which at this size takes as long as the arithmetic. These
 read them where they lie, and keep their sums in vector registers. Numba would not do that by
-itself, so three operations on a run of `LANES` numbers are spelt out for the compiler.
+itself, so four operations on runs of numbers are spelt out for the compiler.
 """
 
 from typing import Any
@@ -85,17 +85,17 @@ def _store(typing_context: Any, matrix: Any, row: Any, column: Any, sums: Any) -
 def multiply(A: Array, B: Array, out: Array) -> None:
     """Set `out = A @ B`. The rows of B and `out` must be contiguous.
 
-    It is fast if B has at least `LANES` columns.
+    The numbers are all float32 or all float64. It is fast if B holds at least one run of lanes.
     """
-    last, columns = len(A) - 1, B.shape[1]
-    if columns < LANES:
+    last, columns, lanes = len(A) - 1, B.shape[1], LANES if B.itemsize == 4 else DOUBLE_LANES
+    if columns < lanes:
         for i, j in np.ndindex(len(A), columns):
             out[i, j] = 0
             for k in range(len(B)):
                 out[i, j] += A[i, k] * B[k, j]
         return
-    for start in range(0, columns, LANES):
-        j = min(start, columns - LANES)  # at the edges, some entries are worked out twice
+    for start in range(0, columns, lanes):
+        j = min(start, columns - lanes)  # at the edges, some entries are worked out twice
         for a in range(0, len(A), 4):
             b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
             sum_a = sum_b = sum_c = sum_d = _zeros(B)
@@ -110,12 +110,44 @@ def multiply(A: Array, B: Array, out: Array) -> None:
             _store(out, d, j, sum_d)
 
 
+@_intrinsic
+def _transpose_block(typing_context: Any, A: Any, row: Any, column: Any, out: Any) -> Any:
+    """Set `out[column : column + 8, row : row + 8] = A[row : row + 8, column : column + 8].T`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        run = ir.VectorType(ir.FloatType(), 8)
+
+        def at(which: int, first: Any, step: int, second: Any) -> Any:
+            kind, row = signature.args[which], builder.add(first, first.type(step))
+            matrix = context.make_array(kind)(context, builder, arguments[which])
+            entry = cgutils.get_item_pointer(context, builder, kind, matrix, [row, second])
+            return builder.bitcast(entry, run.as_pointer())
+
+        rows = [builder.load(at(0, arguments[1], i, arguments[2]), align=4) for i in range(8)]
+        halves = [
+            ir.VectorType(ir.IntType(32), 8)([h + k // 2 + k % 2 * 8 for k in range(8)])
+            for h in (0, 4)
+        ]
+        for _ in range(3):  # three perfect shuffles
+            rows = [
+                builder.shuffle_vector(rows[i], rows[i + 4], h) for i in range(4) for h in halves
+            ]
+        for j, values in enumerate(rows):
+            builder.store(values, at(3, arguments[2], j, arguments[1]), align=4)
+
+    return types.void(A, types.intp, types.intp, out), emit
+
+
 @kernel
 def transpose(A: Array, out: Array) -> None:
-    """Set `out = A.T`, many times faster than Numba's own copy."""
-    for i in range(len(A)):
-        for j in range(A.shape[1]):
+    """Set `out = A.T`, in float32 and many times faster than Numba's own copy."""
+    if min(A.shape) < 8:
+        for i, j in np.ndindex(A.shape):
             out[j, i] = A[i, j]
+        return
+    for i in range(0, len(A), 8):
+        for j in range(0, A.shape[1], 8):
+            _transpose_block(A, min(i, len(A) - 8), min(j, A.shape[1] - 8), out)
 
 
 @kernel

@@ -8,11 +8,11 @@ import scipy.sparse as sp
 
 from refimpl.core import Embedding
 from refimpl.core.decoders import DECODERS
-from refimpl.core.method import warn
 from refimpl.core.names import is_one_name, list_some, rows_of
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice
 from refimpl.search.exact import NOBODY, Matches, best_products, best_scores
+from refimpl.warning import warn
 
 METRICS = ("cosine", "dot", "distance", "decoder")
 

@@ -12,7 +12,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import pattern, row_shares, without_diagonal
+from refimpl.numerics.sparse import pattern, row_shares
 from refimpl.numerics.sums import sum_chunks
 from refimpl.walk.steps import lay_roads
 from refimpl.walk.walks import walk_from
@@ -87,7 +87,7 @@ class AnonymousWalks(GraphTransformer):
         shape = len(graphs), len(patterns(self.steps))
         if shape[0] * shape[1] > MOST_CELLS:
             raise ValueError(f"{shape[0]:,} rows of {shape[1]:,} are over 2 GiB; use fewer steps")
-        matrices = [without_diagonal(graph.adjacency) for graph in graphs]
+        matrices = [graph.loopless() for graph in graphs]
         plans, shares = [self._plan(A) for A in matrices], np.zeros(shape)
         with progress_bar(len(graphs), "anonymous walks") as bar:
             for row, (A, (listed, n_walks)) in enumerate(zip(matrices, plans, strict=True)):

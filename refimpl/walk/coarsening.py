@@ -62,7 +62,7 @@ def collapse_leftovers(A: sp.csr_array, partner: Array) -> None:
 
 def coarsen(graph: Graph, rng: np.random.Generator) -> Level:
     """Merge pairs of nodes. Parallel edges add up, and an edge inside a pair disappears."""
-    A, partner = without_diagonal(graph.undirected().adjacency), np.arange(graph.n_nodes)
+    A, partner = graph.undirected().loopless(), np.arange(graph.n_nodes)
     collapse_stars(A, partner, rng)
     collapse_edges(A, partner, rng)
     collapse_leftovers(A, partner)

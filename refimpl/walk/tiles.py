@@ -75,6 +75,17 @@ def summed_loss(scores: Array, asked: Array, yes: Array) -> float:
     return total
 
 
+@kernel
+def _carry(updates: Updates, slot: int, stretch: int, width: int) -> None:
+    """Take over the gradients of the centres that the tile before shares, to update them once."""
+    gradients, before = updates.gradients[slot], updates.gradients[slot - 1, stretch:]
+    for centre in range(width - stretch):
+        for k in range(gradients.shape[1]):
+            gradients[centre, k] += before[centre, k]
+        updates.loads[slot, centre] += updates.loads[slot - 1, stretch + centre]
+        updates.loads[slot - 1, stretch + centre] = 0
+
+
 @allocating_kernel
 def work_out_tiles(
     start: int,
@@ -101,6 +112,8 @@ def work_out_tiles(
         gather(table, len(table) // 2, rows[:size], width, copies)
         Y, C, gradients = copies[:width], copies[width:size], updates.gradients[slot]
         scores = tile_gradient(Y, C, asked, yes, gradients[:width], gradients[width:size])
+        if slot > start:
+            _carry(updates, slot, text.stretch, width)
         if number % TILES_PER_LOSS == 0:
             losses[number // TILES_PER_LOSS, 0] = summed_loss(
                 scores.ravel(), asked.ravel(), yes.ravel()

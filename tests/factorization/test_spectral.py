@@ -66,8 +66,8 @@ def test_dense_and_sparse_routes_agree(method, route, p_out, monkeypatch):
     if route == "iterated":
         solve = laplacian.leading_eigenpairs
 
-        def fail_directly(M, k, merit, *rest):
-            return solve(M, k, merit, *rest)._replace(converged=merit is np.positive)
+        def fail_directly(M, k, merit, *rest, **named):
+            return solve(M, k, merit, *rest, **named)._replace(converged=merit is np.positive)
 
         monkeypatch.setattr(laplacian, "leading_eigenpairs", fail_directly)
     sparse = method(dim=3).embed(graph).vectors

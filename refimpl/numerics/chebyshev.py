@@ -1,0 +1,101 @@
+"""Spread out crowded eigenvalues, so that Lanczos's method needs fewer steps.
+
+A polynomial of M has the eigenvectors of M. Chebyshev's stays between -1 and 1 on the values that
+are not wanted, and climbs faster than any other beyond them. One step with it does the work of
+many plain ones, and only its last product has to be made perpendicular to the rest. With a sparse
+matrix, that is where most of the time goes.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import scipy.linalg
+from scipy.sparse.linalg import LinearOperator
+
+from refimpl.numerics.arrays import Array
+from refimpl.numerics.compile import kernel
+from refimpl.numerics.lanczos import Estimate, Merit, block_lanczos
+from refimpl.numerics.operators import operator
+from refimpl.numerics.parallel import run_chunks
+from refimpl.numerics.tall import combine, inner
+
+HIGHEST_DEGREE = 15
+_STEEPEST = 1e6  # the polynomial's largest value; beyond it, the others would drown in rounding
+_MOST_ENTRIES_IN_A_ROW = 40
+_ENTRIES_PER_CHUNK = 2**17
+
+
+def chebyshev(M: LinearOperator, low: float, high: float, degree: int) -> LinearOperator:
+    """Return Chebyshev's polynomial of M, shifted so that it is small from `low` to `high`."""
+    centre, radius = (high + low) / 2, (high - low) / 2
+
+    def times(X: Array) -> Array:
+        before = X = np.ascontiguousarray(X)
+        for step in range(degree):  # T_1 = x T_0, and then T_next = 2 x T - T_before
+            after, later = np.ascontiguousarray(M @ X), float(step > 0)
+            arrays = after.ravel(), X.ravel(), before.ravel()
+            run_chunks(
+                _recur, X.size, _ENTRIES_PER_CHUNK, *arrays, centre, (1 + later) / radius, later
+            )
+            before, X = X, after
+        return X
+
+    return operator(M.shape[0], times)
+
+
+@kernel
+def _recur(
+    start: int, stop: int, MX: Array, X: Array, before: Array, centre: float, a: float, b: float
+) -> None:
+    for k in range(np.uint64(start), np.uint64(stop)):
+        MX[k] = a * (MX[k] - centre * X[k]) - b * before[k]
+
+
+def sharpened(
+    M: LinearOperator, rough: Estimate, block: int, merit: Merit, rng: np.random.Generator
+) -> Iterator[Estimate] | None:
+    """Go on from a rough estimate with a polynomial of M, or return `None` if none would help.
+
+    The k-th true value is at least as good as the k-th rough one, so all worse ones can be damped.
+    """
+    (low, high), last = rough.bounds, rough.values[-1]
+    side: Merit
+    worst, margin = merit(last), (high - low) / HIGHEST_DEGREE**2
+    if merit(np.array(low)) < worst:
+        damped, side = (low, last - margin), np.positive
+    elif merit(np.array(high)) < worst:
+        damped, side = (last + margin, high), np.negative
+    elif merit(-last) == worst:
+        damped, side = (margin - abs(last), abs(last) - margin), np.absolute
+    else:
+        return None
+    if damped[1] <= damped[0]:
+        return None
+    farthest = abs(2 * rough.values - sum(damped)).max() / (damped[1] - damped[0])
+    degree = int(min(HIGHEST_DEGREE, np.log(_STEEPEST) / np.arccosh(farthest)))
+    degree -= 1 - degree % 2  # an odd one keeps the two ends apart
+    if degree < 3:
+        return None
+    start = rough.vectors @ rng.normal(size=(len(rough.values), block))
+    rounds = block_lanczos(chebyshev(M, *damped, degree), len(rough.values), start, side, rng)
+    return (_judged(M, found, merit, rough.bounds) for found in rounds)
+
+
+def _judged(
+    M: LinearOperator, found: Estimate, merit: Merit, bounds: tuple[float, float]
+) -> Estimate:
+    """Give the polynomial's eigenvectors their values and errors under M itself."""
+    X, (W, shares) = found.vectors.copy(), found.misses
+    combine(W, -shares / found.values, X, subtract=True)  # one more product, which costs nothing
+    MX = M @ X
+    values, mixes = scipy.linalg.eigh(inner(X, MX), inner(X, X))
+    best = np.argsort(-merit(values), kind="stable")
+    values, mixes = values[best], mixes[:, best]
+    combine(X, mixes * values, combine(MX, mixes, MX), subtract=True)
+    errors = np.sqrt(np.einsum("ij,ij->j", MX, MX))
+    return found._replace(values=values, vectors=combine(X, mixes, X), errors=errors, bounds=bounds)
+
+
+def pays(entries: float, n: int) -> bool:
+    """Say whether a product that reads this many entries is cheap enough to be worth repeating."""
+    return entries <= _MOST_ENTRIES_IN_A_ROW * n
