@@ -14,7 +14,7 @@ from refimpl.core.decoders import unit_rows
 from refimpl.fastrp import FastRP
 from refimpl.numerics.sampling import sample_rows
 
-SOURCES, QUERIES, MOST_INDEXED = 256, 2000, 20_000
+SOURCES, QUERIES, MOST_INDEXED = 128, 2000, 20_000
 
 
 def races() -> dict[str, Race]:

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import eigsh, svds
 
 from benchmarks import deep_speed, factorization_speed, fastrp_speed, pair_speed, walk_speed
 from benchmarks import pointwise_speed as pointwise
-from benchmarks.jobs import Job, calling, connected
+from benchmarks.jobs import LARGE, Job, calling, connected
 from benchmarks.races import Race
 from refimpl import Graph, Method, methods
 from refimpl.deep.gae import MOST_NODES_DECODED
@@ -23,7 +23,7 @@ MOST_SAMPLES = 2_000_000
 
 def races() -> dict[str, Race]:
     """Return the race of each method."""
-    import fastrp, gensim, karateclub, sknetwork, torch_geometric  # noqa: E401, F401, I001  (once, for all forks)
+    import fastrp, gensim, karateclub, torch_geometric  # noqa: E401, F401, I001  (once, for all forks)
 
     def race(
         name: str,
@@ -48,15 +48,15 @@ def races() -> dict[str, Race]:
                 "eigenmaps",
                 _connected_columns,
                 {
-                    "SciPy": _eigenmaps,
+                    "Lanczos": _eigenmaps,
                     "inverse": _inverted,
-                    "scikit-network": spectral.by_sknetwork,
                 },
             ),
             race(
                 "lle",
                 _connected_columns,
-                {"SciPy": spectral.lle_by_lanczos, "inverse": spectral.lle_by_inverse},
+                {"Lanczos": spectral.lle_by_lanczos, "inverse": spectral.lle_by_inverse},
+                lambda graph: connected(graph) if graph.n_nodes < 2 * LARGE else None,
             ),
             race(
                 "hope",

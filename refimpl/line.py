@@ -16,6 +16,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer
 from refimpl.numerics.compile import kernel
 from refimpl.numerics.parallel import run_chunks
+from refimpl.numerics.progress import one_bar
 from refimpl.numerics.sparse import with_ways_back
 from refimpl.numerics.streams import draw_uniform, new_key, open_stream
 from refimpl.walk.fans import FanTiling
@@ -113,25 +114,26 @@ class LINE(PairLearner):
         rng, orders, curves = np.random.default_rng(self.seed), self._blocks(), []
         vectors, context = self._first_tables(graph, start, rng)
         samples = int(self.samples or usual_samples(graph))
-        for order, columns in zip(
-            orders, column_blocks(vectors.shape[1], len(orders)), strict=True
-        ):
-            A = graph.undirected().adjacency if order == 1 else graph.adjacency
-            objective = negative_sampling(A.sum(axis=0) + A.sum(axis=1), self.negatives)
-            vectors[:, columns], context[:, columns], losses = train_skipgram(
-                sample_edges(with_ways_back(A) if graph.directed else A, samples, rng),
-                FanTiling(objective, EDGES_PER_SOURCE, one_table=order == 1),
-                vectors[:, columns],
-                context[:, columns],
-                n_positions=-(-samples // EDGES_PER_SOURCE),
-                epochs=1,
-                learning_rate=self.learning_rate,
-                rng=rng,
-            )
-            curves.append(losses)
-            if self.order == "both":
-                vectors[:, columns] = unit_rows(vectors[:, columns])
-            if order == 1:
-                context[:, columns] = vectors[:, columns]
+        with one_bar("training", [samples] * len(orders)):
+            for order, columns in zip(
+                orders, column_blocks(vectors.shape[1], len(orders)), strict=True
+            ):
+                A = graph.undirected().adjacency if order == 1 else graph.adjacency
+                objective = negative_sampling(A.sum(axis=0) + A.sum(axis=1), self.negatives)
+                vectors[:, columns], context[:, columns], losses = train_skipgram(
+                    sample_edges(with_ways_back(A) if graph.directed else A, samples, rng),
+                    FanTiling(objective, EDGES_PER_SOURCE, one_table=order == 1),
+                    vectors[:, columns],
+                    context[:, columns],
+                    n_positions=-(-samples // EDGES_PER_SOURCE),
+                    epochs=1,
+                    learning_rate=self.learning_rate,
+                    rng=rng,
+                )
+                curves.append(losses)
+                if self.order == "both":
+                    vectors[:, columns] = unit_rows(vectors[:, columns])
+                if order == 1:
+                    context[:, columns] = vectors[:, columns]
         decoder, losses = "dot" if self.order == 1 else "context", summed_curves(curves)
         return self._result(graph, vectors, context=context, losses=losses, decoder=decoder)

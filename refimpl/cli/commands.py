@@ -98,17 +98,18 @@ def predict(
 
     path, settings = split_words(words)
     _check_outputs([output], [".csv"], path, reading)
-    chosen, graph = _link_score(method) or make(method, settings), load(path, **reading)
-    if _link_score(method) and settings:
+    link_score = _link_score(method)
+    chosen, graph = link_score or make(method, settings), load(path, **reading)
+    if link_score and settings:
         raise ValueError(f"{method} has no setting --{next(iter(settings))}")
     graph.rows([] if node is None else [node])  # a mistyped name is refused before the work
     _mention_unused(chosen, graph)
-    scorer = chosen(graph) if _link_score(method) else chosen.embed(graph)
+    scorer = chosen(graph) if link_score else chosen.embed(graph)
     if node is None:
         links = search.missing_links(scorer, graph, k=top)
     else:
         links = search.recommend(scorer, graph, node, k=top).drop(columns="rank")
-    if _link_score(method):
+    if link_score:
         links = links[links.score > 0]  # 0 is no evidence at all, as between two sides
     say(f"Ranked by {method}. Only the order of the scores has meaning.")
     _show_rows(links)

@@ -1,14 +1,16 @@
 """Accept a graph in any of the forms that people already have."""
 
 import os
-import re
 import sys
+from collections.abc import Hashable
+from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from refimpl.core.columns import WEIGHT_NAMES, Glimpse, find_column, find_ends
 from refimpl.core.graph import Graph
 from refimpl.core.names import as_index
 from refimpl.numerics.arrays import Array
@@ -18,11 +20,7 @@ if TYPE_CHECKING:
 
 GraphLike: TypeAlias = Union[Graph, "nx.Graph", pd.DataFrame, Array, sp.sparray, sp.spmatrix]
 
-# Column names that say what a column holds, in lower case.
-SOURCE_NAMES = frozenset({"source", "src", "from"})
-TARGET_NAMES = frozenset({"target", "dst", "dest", "destination", "to"})
-WEIGHT_NAMES = frozenset({"weight", "weights"})
-_TIME_NAME = re.compile(r"(.*[ _])?(timestamp|date|datetime|year|ts)|time|day|when|.*ed[ _](at|on)")
+_ROWS_GLIMPSED = 1000
 
 
 def as_graph(graph: GraphLike, *, directed: bool | None = None) -> Graph:
@@ -31,7 +29,7 @@ def as_graph(graph: GraphLike, *, directed: bool | None = None) -> Graph:
     A NetworkX graph keeps its direction and its `weight` attribute. A matrix has the nodes 0 to
     n - 1 and is directed unless it is symmetric; so is a DataFrame whose index equals its columns,
     which keeps its names. Any other DataFrame lists edges, undirected by default: its columns
-    `source` and `target` (or else its first two), and `weight` if there is one.
+    `source` and `target` (or else two that are found as in a file), and any `weight`.
     `directed` overrides these defaults.
 
     >>> as_graph(np.array([[0, 1], [0, 0]]))
@@ -53,25 +51,25 @@ def as_graph(graph: GraphLike, *, directed: bool | None = None) -> Graph:
     )
 
 
-def find_column(columns: list[Any], names: frozenset[str]) -> int | None:
-    """Return the position of the first column with one of these names, in any letter case."""
-    return next((i for i, name in enumerate(columns) if str(name).strip().lower() in names), None)
+def edge_columns(frame: pd.DataFrame) -> tuple[int, int, int | None]:
+    """Return the positions of a table's two ends, and of its weights if it has any."""
+    columns = [_glimpse(label, cells) for label, cells in frame.head(_ROWS_GLIMPSED).items()]
+    source, target = find_ends(columns)
+    weight = find_column(frame.columns.tolist(), WEIGHT_NAMES)
+    for j, (column, dtype) in enumerate(zip(columns, frame.dtypes, strict=True)):
+        explained = j in (source, target) or column.is_time() or column.numbers_rows(j)
+        if weight is None and dtype.kind in "iuf" and not explained:
+            raise ValueError(
+                f"column {column.label!r} may or may not hold weights; "
+                "rename it 'weight' or drop it"
+            )
+    return source, target, weight
 
 
-def names_a_time(heading: Any) -> bool:
-    """Say whether a column's heading means when something happened, which is never a weight."""
-    return _TIME_NAME.fullmatch(str(heading).strip().lower()) is not None
-
-
-def edge_columns(columns: list[Any]) -> tuple[int, int]:
-    """Find an edge table's two ends: by their names, or else from the left."""
-    source, target = find_column(columns, SOURCE_NAMES), find_column(columns, TARGET_NAMES)
-    taken = source, target, find_column(columns, WEIGHT_NAMES)
-    free = (position for position in range(len(columns)) if position not in taken)
-    try:
-        return next(free) if source is None else source, next(free) if target is None else target
-    except StopIteration:
-        raise ValueError(f"edges need two columns of node names, but there are {columns}") from None
+def _glimpse(label: Any, column: pd.Series) -> Glimpse:
+    cells = {cell for cell in column.dropna().tolist() if isinstance(cell, Hashable)}
+    words = {cell for cell in cells if not isinstance(cell, Number)}
+    return Glimpse(label, cells, words, len(cells) == len(column), column.dtype.kind == "M")
 
 
 def _from_frame(frame: pd.DataFrame, directed: bool | None) -> Graph:
@@ -83,18 +81,7 @@ def _from_frame(frame: pd.DataFrame, directed: bool | None) -> Graph:
             "this square DataFrame could be a matrix or a list of edges; "
             "pass frame.to_numpy(), or name its columns source and target"
         )
-    columns = frame.columns.tolist()
-    source, target = edge_columns(columns)
-    weight = find_column(columns, WEIGHT_NAMES)
-    numeric = [
-        columns[i]
-        for i, dtype in enumerate(frame.dtypes)
-        if i not in (source, target) and dtype.kind in "iuf" and not names_a_time(columns[i])
-    ]
-    if weight is None and numeric:
-        raise ValueError(
-            f"column {numeric[0]!r} may or may not hold weights; rename it 'weight' or drop it"
-        )
+    source, target, weight = edge_columns(frame)
     weights = None if weight is None else frame.iloc[:, weight]
     ends = frame.iloc[:, source], frame.iloc[:, target]
     return Graph.from_edges(*ends, weights, directed=bool(directed))

@@ -88,6 +88,13 @@ class Embedding(Scorer):
         mask.flags.writeable = False
         return mask
 
+    @cached_property
+    def blank(self) -> Array:
+        """A read-only mask of the isolated nodes for which the method defined no vector."""
+        mask = ~self.linked & ~self.vectors.any(axis=1)
+        mask.flags.writeable = False
+        return mask
+
     def __len__(self) -> int:
         return len(self.nodes)
 
@@ -115,7 +122,7 @@ class Embedding(Scorer):
         """
         check_integer("k", k, low=1)
         row = rows_of(self.nodes, [name])[0]
-        if self._blank[row]:
+        if self.blank[row]:
             raise ValueError(f"{name!r} has no edges, so nothing is known about what it is like")
         left, right = self._similarity_factors
         others = np.flatnonzero(self.linked & (np.arange(len(self)) != row))
@@ -150,7 +157,7 @@ class Embedding(Scorer):
         """Score each of these rows against every node: a new array of shape (len(rows), n)."""
         left, right = self.factors(self.decoder)
         scores = DECODERS[self.decoder].finish(left[rows] @ right.T, slice(None), self)
-        scores[self._blank[rows]] = scores[:, self._blank] = LOWEST_SCORE
+        scores[self.blank[rows]] = scores[:, self.blank] = LOWEST_SCORE
         for place in np.flatnonzero(~self.linked[rows]):
             scores[place, self._twins == self._twins[rows[place]]] = LOWEST_SCORE
         return scores
@@ -162,7 +169,7 @@ class Embedding(Scorer):
         scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
         scores = DECODERS[self.decoder].finish(scores, columns, self)
         twins = ~self.linked[rows] & (self._twins[rows] == self._twins[columns])
-        return np.where(self._blank[rows] | self._blank[columns] | twins, LOWEST_SCORE, scores)
+        return np.where(self.blank[rows] | self.blank[columns] | twins, LOWEST_SCORE, scores)
 
     def replace(self, **changes: Any) -> "Embedding":
         """Return an embedding with some of the constructor's arguments changed."""
@@ -178,7 +185,7 @@ class Embedding(Scorer):
         >>> fruit.with_averages({"lime": {"fig": 3, "plum": 1}})["lime"].tolist()
         [3.0, 1.0]
         """
-        shares = neighbour_shares(self.nodes, ~self._blank, new)
+        shares = neighbour_shares(self.nodes, ~self.blank, new)
 
         def longer(table: Array) -> Array:
             return np.concatenate([table, shares @ table])
@@ -241,8 +248,3 @@ class Embedding(Scorer):
             alone = self.vectors[~self.linked]
             groups[~self.linked] = np.unique(alone, axis=0, return_inverse=True)[1].ravel()
         return groups
-
-    @cached_property
-    def _blank(self) -> Array:
-        """Mark the isolated nodes for which the method defined no vector."""
-        return ~self.linked & ~self.vectors.any(axis=1)

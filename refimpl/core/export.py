@@ -24,19 +24,23 @@ def spreadsheet_safe(text: str) -> str:
 
 def write_csv(path: PathLike, table: pd.DataFrame) -> None:
     """Write a table of numbers whose index holds node names."""
-    names = pd.Index([spreadsheet_safe(str(name)) for name in table.index], name=table.index.name)
-    _require_distinct(names)
-    safe = table.set_axis(names).rename(columns=lambda name: spreadsheet_safe(str(name)))
-    with replacing(path) as file:  # the byte-order mark tells Excel that the text is UTF-8
-        safe.to_csv(file, encoding="utf-8" if "".join(names).isascii() else "utf-8-sig")
+    names = pd.Index([str(name) for name in table.index], name=table.index.name)
+    _require_distinct(names.map(spreadsheet_safe))
+    write_rows(path, table.set_axis(names).reset_index(allow_duplicates=True))
 
 
 def write_rows(path: PathLike, table: pd.DataFrame) -> None:
-    """Write a table without its index. Any of its cells may hold text."""
-    safe = table.map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
-    text = safe.to_csv(index=False)
-    with replacing(path) as file:
-        file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    """Write a table without its index. Its headings and any of its cells may hold text."""
+    safe = table.rename(columns=lambda name: spreadsheet_safe(str(name)))
+    texts = list(safe.columns)
+    for j in [j for j, dtype in enumerate(safe.dtypes) if dtype.kind not in "biuf"]:
+        cells = [spreadsheet_safe(x) if isinstance(x, str) else x for x in safe.iloc[:, j]]
+        safe.isetitem(j, pd.Series(cells, safe.index, object))
+        texts += map(str, cells)
+    with replacing(path) as file:  # the byte-order mark tells Excel that the text is UTF-8
+        safe.to_csv(
+            file, index=False, encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig"
+        )
 
 
 def word2vec_names(nodes: pd.Index) -> pd.Index:

@@ -199,9 +199,7 @@ class Graph:
         return result
 
     def __repr__(self) -> str:
-        kinds = ["directed" if self._directed else "undirected"]
-        kinds += ["weighted"] * self.weighted + ["two-sided"] * (self._sides is not None)
-        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {', '.join(kinds)})"
+        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {kind_of(self)})"
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments()
@@ -220,3 +218,11 @@ class Graph:
         for entry in np.flatnonzero(side[rows] == side[self._matrix.indices])[:1]:
             edge = rules.name_edge(self._nodes, rows[entry], self._matrix.indices[entry])
             raise ValueError(f"{edge} joins two nodes of the same side")
+
+
+def kind_of(graph: Graph) -> str:
+    """Say whether a graph is directed, weighted and two-sided."""
+    kinds = ["directed" if graph.directed else "undirected"]
+    return ", ".join(
+        kinds + ["weighted"] * graph.weighted + ["two-sided"] * (graph.sides is not None)
+    )

@@ -16,7 +16,12 @@ def softplus_and_slope(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class PairDecoder(nn.Module):
-    """The base of decoders. Write `forward`; the other two methods are only for speed."""
+    """The base of decoders. Write `forward`; the rest is only for speed."""
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether a pair has the same log-odds both ways, which spares half of the pairs."""
+        return False
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
         """Return the log-odds of each pair. The last axis holds the vectors; others broadcast."""
@@ -41,6 +46,10 @@ class PairDecoder(nn.Module):
 
 class InnerProduct(PairDecoder):
     """The log-odds are z_i . z_j, the same in both directions."""
+
+    @property
+    def symmetric(self) -> bool:
+        return type(self) is InnerProduct  # a subclass may score in another way
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
         return (sources * targets).sum(-1)

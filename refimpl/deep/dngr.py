@@ -13,6 +13,7 @@ from refimpl.deep.layers import dropout
 from refimpl.deep.rows import Dense, RowAutoencoder
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer, check_number
+from refimpl.numerics.progress import one_bar
 from refimpl.numerics.sparse import row_shares, without_diagonal
 from refimpl.numerics.square import positive_log, require_room, walk_step
 
@@ -84,9 +85,10 @@ class DNGR(RowAutoencoder):
         )
         connected, curves = np.flatnonzero(graph.linked), []
         H, rng = torch.from_numpy(X).to(self.device), np.random.default_rng(self.seed)
-        for width in widths:
-            H, losses = self._squeeze(H, width, connected, generator, rng)
-            curves.append(losses)
+        with one_bar("training", [graph.n_nodes * widths[0], widths[0] * widths[1]]):
+            for width in widths:
+                H, losses = self._squeeze(H, width, connected, generator, rng)
+                curves.append(losses)
         return self._result(graph, H.cpu().numpy(), losses=np.hstack(curves), decoder="distance")
 
     def _squeeze(

@@ -41,11 +41,13 @@ class _AllPairs(_Sum):
         context: Any, decoder: PairDecoder, side: int, Z: Tensor, *parameters: Tensor
     ) -> Tensor:
         total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
-        for sources, d_sources in zip(Z.split(side), dZ.split(side), strict=True):
-            for targets, d_targets in zip(Z.split(side), dZ.split(side), strict=True):
+        runs = list(zip(Z.split(side), dZ.split(side), strict=True))
+        for i, (sources, d_sources) in enumerate(runs):
+            for targets, d_targets in runs[i * decoder.symmetric :]:
                 parts = decoder.tile_loss(sources, targets)
+                times = 2 if decoder.symmetric and targets is not sources else 1
                 for whole, part in zip([total, d_sources, d_targets, *sums], parts, strict=True):
-                    whole += part
+                    whole.add_(part, alpha=times)
         context.save_for_backward(dZ, *sums)
         return total
 

@@ -11,6 +11,7 @@ from refimpl.core.labels import label_matrix
 from refimpl.evaluation.labels import embed_showing
 from refimpl.numerics.blas import safe_openmp
 from refimpl.numerics.checks import check_integer, check_seed
+from refimpl.numerics.progress import progress_bar
 
 
 def clusters(embedding: Embedding, k: int, *, seed: int = 0) -> pd.Series:
@@ -49,9 +50,11 @@ def clustering(
         "nmi": mutual_information,
     }
     results = []
-    for run_seed in range(seed, seed + repeats):
-        found = clusters(embedding, labels.shape[1], seed=run_seed).to_numpy()[
-            embedding.rows(nodes)
-        ]
-        results.append({name: measure(truth, found) for name, measure in measures.items()})
+    with progress_bar(repeats, "clustering") as bar:
+        for run_seed in range(seed, seed + repeats):
+            found = clusters(embedding, labels.shape[1], seed=run_seed).to_numpy()[
+                embedding.rows(nodes)
+            ]
+            results.append({name: measure(truth, found) for name, measure in measures.items()})
+            bar.update()
     return pd.DataFrame(results).rename_axis("run")

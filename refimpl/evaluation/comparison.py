@@ -81,7 +81,8 @@ class Comparison:
         notes = self.notes | {f"Remark {k + 1}": text for k, text in enumerate(self.remarks)}
         told = pd.DataFrame({"Note": {name: note for name, note in notes.items() if note}})
         table = self._text().join(told, how="left") if len(told) else self._text()
-        table = pd.concat([table, told.drop(table.index, errors="ignore")]).fillna("")
+        table = pd.concat([table, told.drop(table.index, errors="ignore")])
+        table = table.astype(object).fillna("")
         return table.to_html(border=0, classes="tex2jax_ignore mathjax_ignore")
 
     def _measures(self) -> list[str]:

@@ -21,6 +21,7 @@ from refimpl.evaluation.ranking import (
 from refimpl.evaluation.splits import EdgeSplit, split_edges
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer
+from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.sampling import sample_rows
 from refimpl.numerics.sparse import marks
 
@@ -55,12 +56,14 @@ def link_prediction(
     check_choice("operator", operator, [None, *EDGE_OPERATORS])
     check_integer("repeats", repeats, low=1)
     graph, results = as_graph(graph), []
-    for split_seed in range(seed, seed + repeats):
-        split = split_edges(graph, seed=split_seed, **split_settings)
-        scorer = learn(method, split.train)
-        if operator is not None:
-            scorer = EdgeClassifier(scorer, split.train, operator, seed=split_seed)
-        results.append(score_split(scorer, split, sample=sample, seed=split_seed))
+    with progress_bar(repeats, "splits") as bar:
+        for split_seed in range(seed, seed + repeats):
+            split = split_edges(graph, seed=split_seed, **split_settings)
+            scorer = learn(method, split.train)
+            if operator is not None:
+                scorer = EdgeClassifier(scorer, split.train, operator, seed=split_seed)
+            results.append(score_split(scorer, split, sample=sample, seed=split_seed))
+            bar.update()
     return pd.DataFrame(results).rename_axis("split")
 
 

@@ -13,6 +13,7 @@ from refimpl.evaluation.links import Learner, learn
 from refimpl.evaluation.pairs import edge_pairs, without_edges
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.numerics.progress import progress_bar
 from refimpl.search import recommend
 
 
@@ -125,9 +126,11 @@ def recommendation(
     check_integer("k", k, low=1)
     check_integer("repeats", repeats, low=1)
     graph, results = as_graph(graph), []
-    for split_seed in range(seed, seed + repeats):
-        split = hold_out(graph, seed=split_seed, **split_settings)
-        ours = score_hold_out(learn(method, split.train), split, k=k, metric=metric)
-        baseline = score_hold_out(Popularity(split.train), split, k=k)
-        results.append(pd.concat([ours, baseline.add_prefix("baseline_")]))
+    with progress_bar(repeats, "splits") as bar:
+        for split_seed in range(seed, seed + repeats):
+            split = hold_out(graph, seed=split_seed, **split_settings)
+            ours = score_hold_out(learn(method, split.train), split, k=k, metric=metric)
+            baseline = score_hold_out(Popularity(split.train), split, k=k)
+            results.append(pd.concat([ours, baseline.add_prefix("baseline_")]))
+            bar.update()
     return pd.DataFrame(results).rename_axis("split")

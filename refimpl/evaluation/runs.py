@@ -36,7 +36,7 @@ def align(embedding: Embedding, reference: Embedding) -> Embedding:
         for block in column_blocks(embedding.dim, len(embedding.settings.get("blocks", [0]))):
             turn[block, block] = orthogonal_procrustes(ours[:, block], theirs[:, block])[0]
     vectors = (embedding.vectors - centre) @ turn + goal
-    vectors[~embedding.linked & ~embedding.vectors.any(axis=1)] = 0
+    vectors[embedding.blank] = 0
     context = None if embedding.context is None else embedding.context @ turn
     return embedding.replace(vectors=vectors, context=context)
 

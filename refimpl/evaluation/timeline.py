@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import as_graph
-from refimpl.core.convert import WEIGHT_NAMES, edge_columns, find_column
+from refimpl.core.convert import edge_columns
 from refimpl.evaluation.pairs import NonEdges, edge_pairs
 from refimpl.evaluation.splits import EdgeSplit, pair_table
 from refimpl.files import EdgeList
@@ -86,8 +86,7 @@ def _from_frame(frame: pd.DataFrame, time: str, directed: bool) -> EdgeList:
         raise ValueError(
             f"column {time!r} must be full of numbers or dates; see pandas.to_datetime"
         )
-    graph, columns = as_graph(rest, directed=directed), rest.columns.tolist()
-    sources, targets = (graph.rows(rest.iloc[:, end]) for end in edge_columns(columns))
-    weight = find_column(columns, WEIGHT_NAMES)
+    graph, (*ends, weight) = as_graph(rest, directed=directed), edge_columns(rest)
+    sources, targets = (graph.rows(rest.iloc[:, end]) for end in ends)
     weights = None if weight is None else rest.iloc[:, weight].astype(float).fillna(1).to_numpy()
     return EdgeList(graph.nodes, sources, targets, weights, times, directed=directed)

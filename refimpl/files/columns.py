@@ -1,12 +1,9 @@
-"""Decide which columns of an edge list hold the two ends, and which the weights."""
-
-from itertools import combinations
+"""Find the columns of an edge list, and read its weights and its direction."""
 
 import numpy as np
 
 from refimpl.core.adjacency import HEAVIEST_WEIGHT
-from refimpl.core.convert import SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES, find_column, names_a_time
-from refimpl.files.headers import is_heading
+from refimpl.core.columns import WEIGHT_NAMES, Glimpse, find_column
 from refimpl.files.numbers import (
     could_be_times,
     decimal_mark,
@@ -19,10 +16,6 @@ from refimpl.files.table import Table
 from refimpl.numerics.arrays import Array
 
 Column = str | int
-ROW_NUMBERS = frozenset({"", "id", "edge id", "edge_id", "index", "row", "no", "no.", "nr"})
-_FEWEST_TO_JUDGE = 10  # rows
-_SENDERS = {"sender", "follower", "citing"}
-_RECEIVERS = {"receiver", "recipient", "followee", "cited"}
 
 
 def position(column: Column | None, names: list[str], table: Table) -> int | None:
@@ -38,63 +31,19 @@ def position(column: Column | None, names: list[str], table: Table) -> int | Non
     return found
 
 
-def find_ends(
-    table: Table, names: list[str], source: int | None, target: int | None, taken: list[int | None]
-) -> tuple[int, int]:
-    """Fill in the two ends: by their headings, or else from the left."""
-    if source is None and (named := find_column(names, SOURCE_NAMES | _SENDERS)) != target:
-        source = named
-    if target is None and (named := find_column(names, TARGET_NAMES | _RECEIVERS)) != source:
-        target = named
-    taken = [source, target, find_column(names, WEIGHT_NAMES), *taken]
-    free = [j for j in range(len(table.columns)) if j not in taken]
-    missing = (source is None) + (target is None)
-    if len(table.columns) > 2:
-        free = [j for j in free if not _is_time(table, names, j)]
-    headed = [j for j in free if names and is_heading(names[j])]
-    free = headed if len(headed) == missing == 2 else free
-    for j in list(free):
-        if len(free) > missing and _numbers_rows(table, names, j):
-            free.remove(j)
-    if len(free) < missing:
-        raise ValueError(f"edges need two columns of names; choose source and target from {names}")
-    if missing == 2:
-        _refuse_likelier_ends(table, names, free)
-    ends = free.pop(0) if source is None else source, free.pop(0) if target is None else target
-    if ends[0] == ends[1]:
-        raise ValueError("source and target must be different columns")
-    return ends
-
-
-def _is_time(table: Table, names: list[str], column: int) -> bool:
-    cells = table.sample(column)
-    return bool(names and names_a_time(names[column])) or (bool(cells) and all(map(is_date, cells)))
-
-
-def _numbers_rows(table: Table, names: list[str], column: int) -> bool:
-    cells = table.sample(column)
-    distinct = len(set(cells)) == len(table.head)
-    heading = names[column].lower() if names else None
-    return distinct and heading in ROW_NUMBERS and (heading != "" or column == 0)
-
-
-def _refuse_likelier_ends(table: Table, names: list[str], free: list[int]) -> None:
-    """Ask if only later columns share names, or if the first column seems to count the rows."""
-    cells = {j: table.sample(j) for j in free}
-    words = {j: {cell for cell in cells[j] if not is_number(cell)} for j in free}
-    shared = set(cells[free[0]]) & set(cells[free[1]])
-    pairs = [] if shared else [(a, b) for a, b in combinations(free, 2) if words[a] & words[b]]
-    counts_rows = len(set(cells[free[0]])) == len(table.head) >= _FEWEST_TO_JUDGE
-    if len(free) > 2 and counts_rows and names:
-        alike = (not words[free[1]]) == (not words[free[2]])
-        if not shared or (alike and set(cells[free[1]]) & set(cells[free[2]])):
-            pairs.append((free[1], free[2]))
-    for pair in pairs[:1]:
-        source, target = (names[j] if names else table.places[j] for j in pair)
-        raise ValueError(
-            "it is not clear which two columns hold the nodes; name them, "
-            f"such as source={source!r} and target={target!r}"
+def glimpses(table: Table, names: list[str]) -> list[Glimpse]:
+    """Describe each column by its first rows."""
+    found = []
+    for j, label in enumerate(names or table.places):
+        cells = set(table.sample(j))
+        words, distinct = (
+            {cell for cell in cells if not is_number(cell)},
+            len(cells) == len(table.head),
         )
+        found.append(
+            Glimpse(label, cells, words, distinct, bool(cells) and all(map(is_date, cells)))
+        )
+    return found
 
 
 def find_weights(
@@ -105,9 +54,8 @@ def find_weights(
     if chosen is not None:
         return _weights(table, chosen, decimal)
     others = [j for j in range(len(table.columns)) if j not in used and not table.is_empty(j)]
-    others = [
-        j for j in others if not (_is_time(table, names, j) or _numbers_rows(table, names, j))
-    ]
+    seen = glimpses(table, names) if others else []
+    others = [j for j in others if not (seen[j].is_time() or seen[j].numbers_rows(j))]
     for j in others:
         numeric = any(map(is_number, table.sample(j)))
         if not names and len(others) == 1 and numeric:

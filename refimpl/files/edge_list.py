@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Graph
+from refimpl.core.columns import ITEMS, USERS, find_ends, names_a
 from refimpl.core.storage import PathLike
 from refimpl.files import formats
-from refimpl.files.columns import Column, find_ends, find_weights, position, says_directed
+from refimpl.files.columns import Column, find_weights, glimpses, position, says_directed
 from refimpl.files.edges import EdgeList
-from refimpl.files.headers import ITEMS, USERS, names_a, split_header
+from refimpl.files.headers import split_header
 from refimpl.files.numbers import read_times
 from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
@@ -129,7 +130,7 @@ def _table_edges(
     source, target, weight, time = (position(c, names, table) for c in chosen)
     if layout.comment is None:
         _refuse_marked_names(table)
-    ends = find_ends(table, names, source, target, [weight, time])
+    ends = find_ends(glimpses(table, names), source, target, (weight, time))
     nodes, rows, side = _number_nodes(table, ends, [names[j] for j in ends if names], sides)
     weights = (
         find_weights(table, names, [*ends, time], weight, layout.decimal) if weighted else None

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph
 from refimpl.core.adjacency import merge_edges
+from refimpl.core.graph import kind_of
 from refimpl.numerics.arrays import Array
 
 
@@ -69,11 +70,9 @@ class EdgeList:
             "isolated node": len(graph.isolated),
         }
         counts |= {noun: count for noun, count in oddities.items() if count}
-        kinds = ["directed" if graph.directed else "undirected"]
-        kinds += ["weighted"] * graph.weighted + ["two-sided"] * (self.sides is not None)
         size = f"{_counted(graph.n_nodes, 'node')} and {_counted(graph.n_edges, 'edge')}"
         details = ", ".join(_counted(count, noun) for noun, count in counts.items())
-        return f"{size} ({', '.join(kinds)}) from {_counted(len(self), 'row')}: {details}"
+        return f"{size} ({kind_of(graph)}) from {_counted(len(self), 'row')}: {details}"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core.adjacency import MOST_ENTRIES
-from refimpl.core.convert import WEIGHT_NAMES, names_a_time
+from refimpl.core.columns import WEIGHT_NAMES, names_a_time
 from refimpl.core.names import rows_of, unique_index
 from refimpl.core.storage import PathLike
 from refimpl.files.edges import EdgeList

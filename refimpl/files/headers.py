@@ -4,30 +4,11 @@ import re
 
 import numpy as np
 
+from refimpl.core.columns import is_heading
 from refimpl.files.numbers import is_date, is_number
 from refimpl.files.table import Table
 
-USERS = "user|customer|buyer|reader|reviewer|listener|viewer|student"
-ITEMS = "item|product|movie|film|book|song|track|artist|article|business|game|course"
-_NODES = "source|src|from|target|dst|dest|destination|to|node|vertex|id|name"
-_ROLES = "sender|receiver|recipient|follower|followee|citing|cited"
-_NUMBERED = "person|protein|gene|author|character|actor|team|page|paper|city"
-_ENDING = r"[ _]?(node)?[ _]?(id|name)?[ _]?"
-_HEADING = re.compile(
-    rf"({_NODES}|{_ROLES}|{USERS}|{ITEMS}){_ENDING}[12ab]?|({_NUMBERED}){_ENDING}[12ab]",
-    re.IGNORECASE,
-)
 _MOST_TITLE_ROWS = 20
-
-
-def names_a(kinds: str, heading: str) -> bool:
-    """Say whether a heading is one of these words, as in `user` or `userId`."""
-    return re.fullmatch(rf"({kinds}){_ENDING}", heading, re.IGNORECASE) is not None
-
-
-def is_heading(cell: str) -> bool:
-    """Say whether a cell is one of the usual headings of a column of nodes."""
-    return _HEADING.fullmatch(cell.lstrip("#%")) is not None
 
 
 def split_header(table: Table, header: bool | None, chosen: list[str]) -> tuple[list[str], Table]:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.columns import ROW_NUMBERS, is_heading
 from refimpl.core.names import list_some
 from refimpl.core.storage import PathLike
 from refimpl.files import formats
-from refimpl.files.columns import ROW_NUMBERS, Column, position
+from refimpl.files.columns import Column, position
 from refimpl.files.edge_list import layout_of
-from refimpl.files.headers import is_heading
 from refimpl.files.numbers import decimal_mark, is_number, read_numbers, require
 from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from tqdm.utils import CallbackIOWrapper
 
+from refimpl.core.columns import is_heading
 from refimpl.core.storage import PathLike
-from refimpl.files.headers import is_heading
 from refimpl.files.table import Cells, Table
 from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
 from refimpl.numerics.arrays import Array

@@ -1,20 +1,49 @@
 """A progress bar that stays out of sight for short jobs and in logs."""
 
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
 
 DELAY_SECONDS = 2.0
 
+_shared: ContextVar[tuple[str, Any, Iterator[float]] | None] = ContextVar("bar", default=None)
 
-def progress_bar(total: int, description: str) -> "tqdm[Any]":
+
+def progress_bar(total: float, description: str) -> "tqdm[Any]":
     """Return a bar that appears after two seconds in a terminal or a notebook.
 
     Setting the environment variable `TQDM_DISABLE=1` hides it everywhere.
     """
+    if (shared := _shared.get()) and shared[0] == description:
+        return _Stage(shared[1], next(shared[2], 0) / max(total, 1))
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     hidden: dict[str, Any] = {} if watched else {"disable": True}
     return tqdm(
         total=total, desc=description, delay=DELAY_SECONDS, leave=False, unit_scale=True, **hidden
     )
+
+
+@contextmanager
+def one_bar(description: str, costs: Sequence[float]) -> Iterator[None]:
+    """Make the next bars of this description stages of a single bar, each with its cost."""
+    with progress_bar(sum(costs), description) as whole:
+        token = _shared.set((description, whole, iter(costs)))
+        try:
+            yield
+        finally:
+            _shared.reset(token)
+
+
+class _Stage(tqdm):
+    """A hidden bar that moves another."""
+
+    def __init__(self, whole: "tqdm[Any]", scale: float) -> None:
+        super().__init__(disable=True)
+        self.whole, self.scale = whole, scale
+
+    def update(self, n: float | None = 1) -> None:
+        self.whole.update((n or 0) * self.scale * (1 - 1e-9))  # never past the end, by rounding

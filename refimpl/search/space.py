@@ -37,9 +37,10 @@ class Space:
         self.metric = embedding.decoder if metric == "decoder" else metric or usual
         self.nodes, self.is_distance = embedding.nodes, DECODERS[self.metric].is_distance
         self.left, self.right = embedding.factors(self.metric)
-        isolated, zero = ~embedding.linked, ~embedding.vectors.any(axis=1)
-        self.blank: Array = np.asarray(zero & isolated if self.is_distance else zero)
-        self.findable: Array = ~self.blank & ~isolated
+        self.blank: Array = (
+            embedding.blank if self.is_distance else np.asarray(~embedding.vectors.any(axis=1))
+        )
+        self.findable: Array = ~self.blank & embedding.linked
         self._embedding = embedding
 
     def candidates(self, among: Any) -> Array:

@@ -9,6 +9,7 @@ import pandas as pd
 from refimpl.core import Embedding, Graph, GraphLike, Method
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer
+from refimpl.numerics.progress import one_bar
 from refimpl.walk.coarsening import Level, hierarchy
 from refimpl.walk.deepwalk import DeepWalk
 from refimpl.walk.learner import PairLearner
@@ -63,17 +64,18 @@ class HARP(Method):
         levels, n_connected = self.levels(graph), graph.n_nodes - len(graph.isolated)
         seeds = np.random.default_rng([self.seed, self.base.seed]).integers(2**32, size=len(levels))
         found: list[Embedding] = []
-        for depth, (summary, rows) in reversed(list(enumerate(levels))):
-            method = self.base.replace(dim=self.dim or self.base.dim, seed=int(seeds[depth]))
-            start = None
-            if found:
-                parents = np.empty(summary.n_nodes, np.int64)
-                parents[rows] = levels[depth + 1].rows
-                start = hand_down(found[0], parents, summary.nodes)
-            if depth > 0:
-                summary = summary.subgraph(summary.nodes.difference(summary.isolated))
-                method = method._for_summary(graph, summary.n_nodes / n_connected)
-            found.insert(0, method.embed(summary, start))
+        with one_bar("training", [level.graph.linked.sum() for level in reversed(levels)]):
+            for depth, (summary, rows) in reversed(list(enumerate(levels))):
+                method = self.base.replace(dim=self.dim or self.base.dim, seed=int(seeds[depth]))
+                start = None
+                if found:
+                    parents = np.empty(summary.n_nodes, np.int64)
+                    parents[rows] = levels[depth + 1].rows
+                    start = hand_down(found[0], parents, summary.nodes)
+                if depth > 0:
+                    summary = summary.subgraph(summary.nodes.difference(summary.isolated))
+                    method = method._for_summary(graph, summary.n_nodes / n_connected)
+                found.insert(0, method.embed(summary, start))
         found[0] = found[0].replace(settings=self._settings(found[0].vectors))
         return found
 

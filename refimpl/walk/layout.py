@@ -44,7 +44,7 @@ def lay_tile(
     text: Text, objective: Objective, number: int, tile: Tile, centres: Array, questions: Array
 ) -> int:
     """Fill in tile `number`, list its centres and distinct questions, and count the questions."""
-    first, paths, size = number * text.stretch, objective.paths, 0
+    first, paths, size = number * text.stretch, objective.paths, np.int64(0)
     leftmost = first - (len(text.weights) - 1)
     for column in range(len(centres)):
         centres[column] = text.nodes[min(max(leftmost + column, 0), len(text.nodes) - 1)]
@@ -58,8 +58,8 @@ def lay_tile(
         uniform = spread_uniform(text.key, draw)
         noise = alias_draw(objective.keep, objective.alias, 0, len(objective.keep), uniform)
         share = objective.negatives / text.noise_nodes  # of each pair's negatives
-        size = _ask(noise, tile.all_pairs, share, 0, tile, questions, size)
-    return size
+        size = _ask(noise, tile.all_pairs, share, np.int8(0), tile, questions, size)
+    return int(size)
 
 
 @kernel

@@ -10,6 +10,7 @@ from refimpl.core.blocks import column_blocks
 from refimpl.core.names import list_some
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_integer, check_sequence
+from refimpl.numerics.progress import one_bar
 from refimpl.walk.fans import FanTiling
 from refimpl.walk.learner import MOST_NEGATIVES
 from refimpl.walk.objectives import negative_sampling
@@ -86,20 +87,21 @@ class Walklets(WalkLearner):
         blocks = column_blocks(vectors.shape[1], len(self.scales))
         walks, counts, epochs = self._walk(graph)
         tiling = FanTiling(negative_sampling(counts, self.negatives), contexts=2)
-        for scale, columns in zip(self.scales, blocks, strict=True):
-            pairs = _PairsAtScale(walks, scale, graph.n_nodes)
-            vectors[:, columns], context[:, columns], losses = train_skipgram(
-                pairs,
-                tiling,
-                vectors[:, columns],
-                context[:, columns],
-                n_positions=int(counts.sum()),
-                epochs=epochs,
-                learning_rate=self.learning_rate,
-                rng=rng,
-            )
-            curves.append(losses)
-            vectors[~pairs.paired[:-1], columns] = context[~pairs.paired[:-1], columns] = 0
+        with one_bar("training", [int(counts.sum()) * epochs] * len(blocks)):
+            for scale, columns in zip(self.scales, blocks, strict=True):
+                pairs = _PairsAtScale(walks, scale, graph.n_nodes)
+                vectors[:, columns], context[:, columns], losses = train_skipgram(
+                    pairs,
+                    tiling,
+                    vectors[:, columns],
+                    context[:, columns],
+                    n_positions=int(counts.sum()),
+                    epochs=epochs,
+                    learning_rate=self.learning_rate,
+                    rng=rng,
+                )
+                curves.append(losses)
+                vectors[~pairs.paired[:-1], columns] = context[~pairs.paired[:-1], columns] = 0
         unseen = graph.nodes[~vectors.any(axis=1) & graph.linked]
         if len(unseen):
             raise ValueError(
