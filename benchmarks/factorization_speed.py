@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh, svds
 
 from benchmarks.pages import Table
-from benchmarks.timing import comparison, in_new_process, take_turns
+from benchmarks.timing import comparison, take_turns
 from refimpl import Graph, Method, datasets
-from refimpl.factorization import HOPE, LLE, Cauchy, GraphFactorization, LaplacianEigenmaps
+from refimpl.factorization import HOPE, LLE, LaplacianEigenmaps
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.lanczos import TOLERANCE
 from refimpl.numerics.perron import katz_decay
@@ -143,20 +143,3 @@ def _svds(S: LinearOperator, rank: int) -> Array:
 def _kept(S: LinearOperator, vectors: Array) -> float:
     """Return the squared norm of the part of S that the target vectors can rebuild."""
     return ((S @ np.linalg.qr(np.hsplit(vectors, 2)[1])[0]) ** 2).sum()
-
-
-def footprint() -> Table:
-    """Embed com-DBLP, and measure the time and the peak memory."""
-    setup = "from refimpl import datasets, factorization; graph = datasets.load('com_dblp')"
-    table = []
-    for method in LaplacianEigenmaps, GraphFactorization, HOPE, Cauchy, LLE:
-        call = f"factorization.{method.__name__}(dim=32).embed(graph)"
-        seconds, peak = in_new_process(setup, call, PYTHONWARNINGS="error::UserWarning")
-        table.append(
-            {
-                "Method": method.__name__,
-                "Time, s": f"{seconds:.0f}",
-                "Peak memory, MiB": f"{peak:.0f}",
-            }
-        )
-    return table

@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks import (
     comparison,
     deep_scores,
+    default_scores,
     factorization_scores,
     feature_scores,
     multiscale_scores,
@@ -105,6 +106,7 @@ ROWS: dict[str, Callable[[], Table]] = {
     "whole-graphs": feature_scores.whole_graphs,
     "survey-block-model": factorization_scores.block_model,
     "survey-ca-grqc": factorization_scores.ca_grqc,
+    "defaults": default_scores.table,
     "comparison": comparison.everything,
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks import (
+    commands,
     deep_speed,
     factorization_speed,
     fastrp_speed,
@@ -15,6 +16,7 @@ from benchmarks import (
     pointwise_speed,
     races,
     reading_speed,
+    refusals,
     search_speed,
     sweep,
     walk_speed,
@@ -45,7 +47,9 @@ ROWS: dict[str, Callable[[], Table]] = {
     "every-function": partial(sweep.table, jobs.function_jobs),
     "method-races": partial(races.table, method_races.races),
     "function-races": partial(races.table, function_races.races),
-    "starting": sweep.starting,
+    "starting": commands.starting,
+    "commands": commands.on_every_graph,
+    "refusals": refusals.table,
     "growth": sweep.growth,
     "reading": reading_speed.reading,
     "betweenness": feature_speed.betweenness,
@@ -59,7 +63,6 @@ ROWS: dict[str, Callable[[], Table]] = {
     "grarep": pointwise_speed.grarep,
     "netmf": pointwise_speed.netmf,
     "pointwise-footprint": pointwise_speed.footprint,
-    "large-factorization": factorization_speed.footprint,
 }
 
 if __name__ == "__main__":

@@ -14,17 +14,23 @@ def label_matrix(graph: Graph) -> tuple[pd.Index, pd.Index, Array]:
     """Return the labelled nodes, the labels, and a boolean matrix of the one by the other."""
     if graph.labels is None:
         raise ValueError("the graph has no labels; add them with graph.replace(labels=...)")
-    several = tuple | list | set | frozenset
-    held = [sorted(x, key=str) if isinstance(x, several) else [x] for x in graph.labels.dropna()]
-    columns, classes = pd.factorize(as_index(label for labels in held for label in labels))
+    given = graph.labels.dropna()
+    counts, every = np.ones(len(given), int), as_index(given)
+    if given.dtype == object:  # a node may have several
+        several = tuple | list | set | frozenset
+        held = [sorted(x, key=str) if isinstance(x, several) else [x] for x in given]
+        counts = np.array([len(labels) for labels in held], int)
+        every = as_index(label for labels in held for label in labels)
+    columns, classes = pd.factorize(every)
+    classes = as_index(classes.tolist())
     if len(classes) < 2:
         raise ValueError(f"there must be at least two different labels, not {len(classes)}")
-    if len(held) * len(classes) > MOST_CELLS:
+    if len(given) * len(classes) > MOST_CELLS:
         raise ValueError(
-            f"{len(held):,} nodes times {len(classes):,} labels is over the limit of "
+            f"{len(given):,} nodes times {len(classes):,} labels is over the limit of "
             f"{MOST_CELLS:,}; keep only the commonest labels"
         )
-    matrix = np.zeros((len(held), len(classes)), bool)
-    matrix[np.repeat(np.arange(len(held)), [len(labels) for labels in held]), columns] = True
+    matrix = np.zeros((len(given), len(classes)), bool)
+    matrix[np.repeat(np.arange(len(given)), counts), columns] = True
     labelled = matrix.any(axis=1)
     return graph.nodes[graph.labels.notna().to_numpy()][labelled], classes, matrix[labelled]

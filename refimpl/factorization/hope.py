@@ -11,7 +11,7 @@ from refimpl.core.adjacency import require_moderate_weights
 from refimpl.factorization.svd import split_evenly, with_background
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_number
-from refimpl.numerics.eigen import as_singular, leading_eigenpairs, truncated_svd
+from refimpl.numerics.eigen import as_singular, leading_eigenpairs, require_space, truncated_svd
 from refimpl.numerics.lanczos import Merit
 from refimpl.numerics.operators import geometric_series, threaded
 from refimpl.numerics.perron import katz_decay
@@ -77,6 +77,7 @@ class HOPE(Method):
         n = graph.n_nodes
         rank = self._width(usual=2 * min(32, n // 2), most=2 * n) // 2
         require_moderate_weights(graph.adjacency, 1e12)
+        require_space(n, rank)
         U, s, V = self._singular_triplets(graph, rank)
         if s[0] == 0:
             raise ValueError(f"no walk has two steps, so every {self.proximity} is 0; use 'katz'")

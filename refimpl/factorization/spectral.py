@@ -11,6 +11,7 @@ from refimpl.core.method import undirected
 from refimpl.factorization.laplacian import Laplacian
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_number
+from refimpl.numerics.eigen import require_space
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,7 @@ class LaplacianMethod(Method):
         A = graph.adjacency if len(linked) == graph.n_nodes else graph.adjacency[linked][:, linked]
         require_moderate_weights(A)
         dim = self._width(usual=min(32, max(2, len(linked) // 10)), most=len(linked) - 1)
+        require_space(len(linked), dim)
         L = Laplacian(A, self.regularisation)
         vectors = np.zeros((graph.n_nodes, dim))
         vectors[linked], losses = self._place(L, dim)

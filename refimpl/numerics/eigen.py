@@ -55,10 +55,7 @@ def leading_eigenpairs(
     n, block = M.shape[0], _BLOCK * (1 + (k > 64))
 
     def solve(block: int) -> Eigenpairs:
-        if n * min(n, space_needed(k, block)) > MOST_ENTRIES:
-            raise ValueError(
-                f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim"
-            )
+        require_space(n, k, block)
         if _iterates(n, k, block):
             return _iterate(M, k, block, merit, seed, hopeless, pays(entries, n))
         values, vectors = np.linalg.eigh(M @ np.eye(n))
@@ -70,6 +67,12 @@ def leading_eigenpairs(
         if _iterates(n, k, block) and found.converged and _may_lack_copies(found.values, block):
             found = solve(k)
     return found._replace(vectors=found.vectors * fixing_signs(found.vectors))
+
+
+def require_space(n: int, k: int, block: int = _BLOCK) -> None:
+    """Refuse a search for k eigenvectors of length n that needs too much memory."""
+    if n * min(n, space_needed(k, block)) > MOST_ENTRIES:
+        raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
 
 
 def _iterates(n: int, k: int, block: int) -> bool:

@@ -61,7 +61,10 @@ def block_lanczos(
                 H[place, new] = inner(X, W)
                 combine(X, H[place, new], W, subtract=True)
             behind = new, Q
-            Q = _perpendicular(W, V[:, :size], abs(H[:size, :size]).max(), rng)
+            scale = abs(H[:size, :size]).max()
+            Q = _perpendicular(W, V[:, :size], scale, rng)
+            if size >= k and np.vdot(W, W) <= (_ROUNDING * scale) ** 2:
+                break  # M leads nowhere new, as on a star
         values, mixes = np.linalg.eigh(H[:size, :size], UPLO="U")
         errors = np.linalg.norm(inner(Q, W) @ mixes[new], axis=0)
         low, high = min(low, values[0] - errors[0]), max(high, values[-1] + errors[-1])

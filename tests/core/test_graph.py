@@ -121,3 +121,9 @@ def test_bad_input_is_explained(make, message):
 def test_a_path_is_pointed_to_the_reader():
     with pytest.raises(TypeError, match="read_graph"):
         as_graph("edges.csv")
+
+
+def test_loopless_by_hand():
+    graph = Graph.from_edges("aab", "abc", [5, 2, 3], directed=True)
+    assert graph.loopless().toarray().tolist() == [[0, 2, 0], [0, 0, 3], [0, 0, 0]]
+    assert graph.loopless(weighted=False).data.tolist() == [1, 1] and graph.n_edges == 3

@@ -158,3 +158,43 @@ def test_more_paths_than_a_float_can_count_are_refused():
     layers = as_graph(np.kron(np.eye(400, k=1), np.ones((8, 8))))
     with pytest.raises(ValueError, match="too many to count"):
         features.betweenness_centrality(layers)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_search_by_lengths_with_a_deep_heap_and_many_ties(directed):
+    network, rng = nx.gnp_random_graph(300, 0.03, 1, directed), np.random.default_rng(0)
+    nx.set_edge_attributes(network, {e: int(rng.integers(1, 6)) for e in network.edges}, "weight")
+    between = nx.betweenness_centrality(network, normalized=False, weight="weight")
+    close, found = nx.closeness_centrality(network, distance="weight"), []
+    for count in 1, 3:
+        with threads(count):
+            ours = features.closeness_centrality(
+                network, normalised=True, direction="in", length="weight"
+            )
+            found.append([features.betweenness_centrality(network, length="weight"), ours])
+    np.testing.assert_array_equal(*found)
+    np.testing.assert_allclose(found[0], [list(between.values()), list(close.values())])
+
+
+def test_lengths_that_are_lost_in_rounding_are_refused():
+    graph = Graph.from_edges("ab", "bc", [1e30, 1])
+    with pytest.raises(ValueError, match="lost in rounding"):
+        features.betweenness_centrality(graph, length="weight")
+
+
+@pytest.mark.parametrize(
+    "measure", [features.betweenness_centrality, features.closeness_centrality]
+)
+def test_a_long_job_is_refused_but_a_sample_of_it_is_not(measure):
+    path = Graph.from_edges(range(29_999), range(1, 30_000))
+    with pytest.raises(ValueError, match="set sample, or raise most_hours"):
+        measure(path, most_hours=1e-4)
+    assert 10_000 < measure(path, most_hours=1e-4, sample=100).idxmax() < 20_000
+
+
+@pytest.mark.parametrize("damping", [0.85, 0.999])
+def test_pagerank_along_a_chain_where_a_krylov_guess_is_poor(damping):
+    chain = Graph.from_edges(range(2999), range(1, 3000), directed=True)
+    expected = damping ** np.arange(3000)
+    found = features.pagerank(chain, root=0, damping=damping)
+    assert found.min() >= 0 and abs(found - expected / expected.sum()).sum() < 1e-11

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl import GraphWarning, read_edges, read_graph
+from refimpl import GraphWarning, as_graph, read_edges, read_graph
 
 
 @pytest.fixture
@@ -260,3 +260,45 @@ def test_long_names_late_in_a_file_are_neither_cut_nor_confused(read, length):
     first, second = ("é" * (length // 2) + "n" * (length % 2) + last for last in "xy")
     edges = read("source,target\n" + "a,b\n" * 300 + f"{first},{second}\n")
     assert edges == [["a", "b", 1], [first, second, 1]]
+
+
+ARCS = {"u": ["fig", "plum", "fig"], "v": ["plum", "kiwi", "kiwi"]}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"cited": ARCS["v"], "citing": ARCS["u"]},
+        {"Recipient": ARCS["v"], "Sender": ARCS["u"]},
+        {"id": [1, 2, 3], **ARCS},
+        {"Unnamed: 0": [0, 1, 2], **ARCS},
+        {"posted": pd.date_range("2020", periods=3), **ARCS},
+        {"kind": ["x", "x", "y"], "node1": ARCS["u"], "node2": ARCS["v"]},
+    ],
+    ids=lambda columns: next(iter(columns)),
+)
+def test_a_frame_has_the_ends_that_its_file_has(read, columns):
+    frame, expected = (
+        pd.DataFrame(columns),
+        [["fig", "plum", 1], ["fig", "kiwi", 1], ["plum", "kiwi", 1]],
+    )
+    assert as_graph(frame, directed=True).edges().values.tolist() == expected
+    assert read(frame.to_csv(index=False), directed=True, header=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "guess"),
+    [
+        ({"kind": ["x", "x", "y"], **ARCS}, "source='u' and target='v'"),
+        (
+            {"id": ["b", "c", "d"], "parent": ["a", "b", "c"], "note": ["x", "y", "x"]},
+            "source='id' and target='parent'",
+        ),
+    ],
+    ids=["kind first", "list of parents"],
+)
+def test_a_frame_and_its_file_ask_about_the_same_doubt(read, columns, guess):
+    frame = pd.DataFrame(columns)
+    for attempt in lambda: as_graph(frame), lambda: read(frame.to_csv(index=False), header=True):
+        with pytest.raises(ValueError, match=guess):
+            attempt()

@@ -5,9 +5,12 @@ import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refimpl import as_graph
+from refimpl import GraphWarning, as_graph
+from refimpl.numerics import eigen
+from refimpl.numerics.chebyshev import chebyshev
 from refimpl.numerics.eigen import leading_eigenpairs, truncated_svd
 from refimpl.numerics.operators import geometric_series, threaded
+from refimpl.numerics.tall import add_outer, combine, inner
 from tests.graphs import dense, graphs
 
 N = 700  # too large for the dense route
@@ -50,3 +53,61 @@ def test_products_and_series_against_dense_ones(graph, columns):
     np.testing.assert_allclose(ours @ X, B @ X, atol=1e-12)
     expected = np.linalg.solve(np.eye(len(B)) - B.T, X)
     np.testing.assert_allclose(geometric_series(sp.csr_array(B)).H @ X, expected, atol=1e-8)
+
+
+def katz_merit(x):
+    return abs(x / (2.5 - x))
+
+
+CROWDED = np.cos(np.linspace(0, np.pi, 3000)) + np.random.default_rng(0).normal(0, 1e-4, 3000)
+
+
+@pytest.mark.parametrize(
+    ("spectrum", "merit", "sharpens"),
+    [
+        (CROWDED, np.positive, True),
+        (CROWDED + 1.01, np.negative, True),
+        (CROWDED, np.abs, True),
+        (np.r_[2.4, 2, CROWDED], katz_merit, True),
+        (np.r_[2, -1.9, CROWDED / 2], katz_merit, False),  # both ends count, but unequally
+    ],
+)
+def test_a_polynomial_finds_the_same_values_in_fewer_steps(spectrum, merit, sharpens):
+    M, steps = threaded(sp.diags_array(spectrum).tocsr(), symmetric=True), []
+    for entries in np.inf, len(spectrum):
+        rounds = []
+        values, vectors, converged = leading_eigenpairs(
+            M, 12, merit, 0, rounds.append, entries=entries
+        )
+        allowed = 1e-3 * abs(values[-1])
+        assert converged and np.linalg.norm(M @ vectors - vectors * values, axis=0).max() <= allowed
+        np.testing.assert_allclose(merit(values), -np.sort(-merit(spectrum))[:12], rtol=2e-3)
+        np.testing.assert_allclose(vectors.T @ vectors, np.eye(12), atol=1e-9)
+        steps.append(len(rounds))
+    assert steps[1] < steps[0] if sharpens else steps[1] == steps[0]
+
+
+@given(st.integers(1, 15), st.floats(-2, 0), st.floats(0.5, 2))
+def test_the_polynomial_is_chebyshevs(degree, low, high):
+    values = np.linspace(-2, 2, 9)
+    found = chebyshev(threaded(sp.diags_array(values).tocsr()), low, high, degree) @ np.eye(9)
+    expected = np.polynomial.Chebyshev.basis(degree, [low, high])(values)
+    np.testing.assert_allclose(found, np.diag(expected), rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_decomposition_that_gives_up_says_so(symmetric, monkeypatch):
+    monkeypatch.setattr(eigen, "MOST_STEPS", 1)
+    with pytest.warns(GraphWarning, match="too close to separate"):
+        truncated_svd(threaded(sp.diags_array(CROWDED).tocsr()), 12, symmetric=symmetric)
+
+
+@given(st.sampled_from([5, 513, 20_001]), st.integers(0, 21), st.integers(1, 20))
+def test_tall_products_against_numpy(n, wide, thin):
+    rng = np.random.default_rng(0)
+    V, W, M = rng.random((n, 30))[:, :wide], rng.random((n, thin)), rng.random((wide, thin))
+    u, v = rng.random((2, n))
+    np.testing.assert_allclose(inner(V, W), V.T @ W)
+    np.testing.assert_allclose(combine(V, M, W.copy()), V @ M)
+    np.testing.assert_allclose(combine(V, M, W.copy(), subtract=True), W - V @ M, atol=1e-12)
+    np.testing.assert_allclose(add_outer(W.copy(), u, v, W), W + np.outer(u, v @ W))

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from refimpl import as_graph
 from refimpl.numerics.perron import spectral_radius
-from refimpl.numerics.products import multiply
+from refimpl.numerics.products import multiply, transpose
 from refimpl.numerics.sieve import has_entry, make_sieve
 from refimpl.numerics.sigmoid import fast_sigmoid
 from tests.graphs import dense, graphs
@@ -46,3 +46,13 @@ def test_spectral_radius(graph):
 def test_the_radius_of_a_slow_graph_is_bounded_from_above():
     radius = spectral_radius(as_graph(nx.path_graph(2000)).adjacency)
     assert 2 * np.cos(np.pi / 2001) <= radius <= 2 + 1e-12
+
+
+@given(st.integers(1, 40), st.integers(1, 40))
+def test_a_transpose_equals_numpys_and_writes_nowhere_else(rows, columns):
+    A, room = (
+        np.random.default_rng(0).random((rows, columns), np.float32),
+        np.zeros(2000, np.float32),
+    )
+    transpose(A, room[: A.size].reshape(columns, rows))
+    assert np.array_equal(room[: A.size], A.T.ravel()) and not room[A.size :].any()

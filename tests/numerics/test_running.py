@@ -1,5 +1,6 @@
 """The thread pool, the limit on BLAS, and the cache of compiled kernels."""
 
+import io
 import os
 import subprocess
 import sys
@@ -8,11 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
+from tqdm import tqdm
 
 from refimpl import threads
 from refimpl.evaluation import classification
+from refimpl.line import LINE
+from refimpl.numerics import progress
 from refimpl.numerics.parallel import run_chunks
-from refimpl.walk import Node2Vec
+from refimpl.walk import HARP, Node2Vec, Walklets
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -60,3 +64,19 @@ def test_the_cache_is_reused_until_a_helper_in_another_file_changes(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
 
     assert [run_with(1), run_with(1), run_with(5)] == [["2", "0"], ["2", "1"], ["10", "0"]]
+
+
+@pytest.mark.parametrize(
+    "method", [LINE(), Walklets(), HARP(base=LINE(), smallest=10)], ids=["line", "walklets", "harp"]
+)
+def test_training_in_stages_fills_one_bar_once(method, karate, monkeypatch):
+    bars = []
+
+    def visible(**settings):
+        bars.append(tqdm(**settings | {"disable": False, "file": io.StringIO()}))
+        return bars[-1]
+
+    monkeypatch.setattr(progress, "tqdm", visible)
+    method.embed(karate)
+    (bar,) = (bar for bar in bars if bar.desc == "training")
+    assert 0.999 * bar.total < bar.n <= bar.total
