@@ -199,7 +199,7 @@ class Graph:
         return result
 
     def __repr__(self) -> str:
-        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {kind_of(self)})"
+        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {traits_of(self)})"
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments()
@@ -220,7 +220,7 @@ class Graph:
             raise ValueError(f"{edge} joins two nodes of the same side")
 
 
-def kind_of(graph: Graph) -> str:
+def traits_of(graph: Graph) -> str:
     """Say whether a graph is directed, weighted and two-sided."""
     kinds = ["directed" if graph.directed else "undirected"]
     return ", ".join(

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph
 from refimpl.core.adjacency import merge_edges
-from refimpl.core.graph import kind_of
+from refimpl.core.graph import traits_of
 from refimpl.numerics.arrays import Array
 
 
@@ -72,7 +72,7 @@ class EdgeList:
         counts |= {noun: count for noun, count in oddities.items() if count}
         size = f"{_counted(graph.n_nodes, 'node')} and {_counted(graph.n_edges, 'edge')}"
         details = ", ".join(_counted(count, noun) for noun, count in counts.items())
-        return f"{size} ({kind_of(graph)}) from {_counted(len(self), 'row')}: {details}"
+        return f"{size} ({traits_of(graph)}) from {_counted(len(self), 'row')}: {details}"
 
 
 def _counted(count: int, noun: str) -> str:
