@@ -103,12 +103,11 @@ def _iterate(
 
 
 def _may_lack_copies(values: Array, block: int) -> bool:
-    """Say whether a value well above the last fills a whole block. It may have more copies."""
-    same = np.isclose(
-        values[:, None], values, rtol=TOLERANCE**2, atol=TOLERANCE / 10 * abs(values[-1])
-    )
-    clearly_better = ~np.isclose(abs(values), abs(values[-1]), rtol=TOLERANCE, atol=0) & ~same[-1]
-    return bool(((same.sum(axis=1) >= block) & clearly_better).any())
+    """Say whether a value above the last fills a whole block. It may have more copies."""
+    lead, blur = abs(abs(values) - abs(values[-1])), TOLERANCE / 10 * abs(values[-1])
+    near = np.minimum(blur, lead / 20)[:, None]  # values that are merely crowded are no copies
+    same = np.isclose(values[:, None], values, rtol=TOLERANCE**2, atol=near)
+    return bool(((same.sum(axis=1) >= block) & (lead > blur)).any())
 
 
 def fixing_signs(vectors: Array) -> Array:

@@ -111,3 +111,16 @@ def test_tall_products_against_numpy(n, wide, thin):
     np.testing.assert_allclose(combine(V, M, W.copy()), V @ M)
     np.testing.assert_allclose(combine(V, M, W.copy(), subtract=True), W - V @ M, atol=1e-12)
     np.testing.assert_allclose(add_outer(W.copy(), u, v, W), W + np.outer(u, v @ W))
+
+
+@pytest.mark.parametrize(
+    "network",
+    [nx.grid_graph([9, 9, 9], periodic=True), nx.disjoint_union_all([nx.path_graph(150)] * 11)],
+    ids=["torus", "eleven paths"],
+)
+def test_a_polynomial_loses_no_copy_of_a_repeated_value(network, monkeypatch):
+    monkeypatch.setattr(eigen, "_PLAIN_STEPS", 1)
+    A = as_graph(network).adjacency
+    found = leading_eigenpairs(threaded(A, symmetric=True), 32, np.abs, entries=A.nnz)
+    expected = np.sort(abs(np.linalg.eigvalsh(A.toarray())))[:-33:-1]
+    np.testing.assert_allclose(abs(found.values), expected, rtol=1e-5)
