@@ -111,6 +111,5 @@ def lowest_eigenvectors(
         found = leading_eigenpairs(direct, dim, np.negative, seed, stuck, entries=L.A.nnz)
         if found.converged or not invertible:
             return found.checked().vectors
-    return (
-        leading_eigenpairs(operator(L.n, inverted), dim, np.positive, seed, tired).checked().vectors
-    )
+    found = leading_eigenpairs(operator(L.n, inverted), dim, np.positive, seed, tired)
+    return found.checked().vectors

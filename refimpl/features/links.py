@@ -67,9 +67,8 @@ class AdamicAdar(CommonNeighbours):
         either = self.leaving if self.leaving is self.arriving else self.leaving + self.arriving
         degree = np.diff(either.indptr)
         votes = 1 / np.log(np.maximum(np.arange(degree.max() + 1), 2))
-        return (np.round(votes * 2**36) / 2**36)[
-            degree
-        ]  # so that sums are exact, and equal scores tie
+        votes = np.round(votes * 2**36) / 2**36  # so that sums are exact, and equal scores tie
+        return votes[degree]
 
 
 class Jaccard(CommonNeighbours):

@@ -36,13 +36,9 @@ def glimpses(table: Table, names: list[str]) -> list[Glimpse]:
     found = []
     for j, label in enumerate(names or table.places):
         cells = set(table.sample(j))
-        words, distinct = (
-            {cell for cell in cells if not is_number(cell)},
-            len(cells) == len(table.head),
-        )
-        found.append(
-            Glimpse(label, cells, words, distinct, bool(cells) and all(map(is_date, cells)))
-        )
+        words = {cell for cell in cells if not is_number(cell)}
+        dates = bool(cells) and all(map(is_date, cells))
+        found.append(Glimpse(label, cells, words, len(cells) == len(table.head), dates))
     return found
 
 

@@ -13,6 +13,7 @@ from refimpl.numerics.arrays import Array
 from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.chebyshev import pays, sharpened
 from refimpl.numerics.lanczos import TOLERANCE, Estimate, Merit, block_lanczos, space_needed
+from refimpl.numerics.operators import operator
 from refimpl.numerics.progress import progress_bar
 from refimpl.warning import warn
 
@@ -89,8 +90,14 @@ def _iterate(
     cheap: bool,
 ) -> Eigenpairs:
     rng = np.random.default_rng(seed)
-    rounds, first = block_lanczos(M, k, rng.normal(size=(M.shape[0], block)), merit, rng), None
     with progress_bar(100, "eigenvectors") as bar:
+
+        def times(X: Array) -> Array:
+            bar.update(0)  # lets the bar appear during a long round
+            return M @ X
+
+        watched, first = operator(M.shape[0], times), None
+        rounds = block_lanczos(watched, k, rng.normal(size=(M.shape[0], block)), merit, rng)
         while True:
             found = next(rounds)
             digits = np.log10(np.maximum(found.excess(), 1))  # that each pair still lacks

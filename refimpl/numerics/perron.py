@@ -22,8 +22,9 @@ def perron_vector(matrix: sp.csr_array, *, symmetric: bool) -> Array:
     if n > 2:
         solver, largest = (eigsh, "LA") if symmetric else (eigs, "LR")
         product = operator(n, sparse_product(matrix))
+        patience = 50 if matrix.nnz <= 2 * n else 200  # on a tree, the other way is quick
         with suppress(ArpackNoConvergence), single_threaded_blas():
-            found = solver(product, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=50)
+            found = solver(product, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=patience)
             return abs(found[1][:, 0])
     return _inverse_iteration(matrix)
 
