@@ -6,17 +6,9 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.features.distances import (
-    STEPS_BY_LENGTH,
-    STEPS_PER_VISIT,
-    Arcs,
-    as_arcs,
-    dijkstra,
-    edge_lengths,
-    new_heap,
-)
+from refimpl.features import distances
+from refimpl.features.distances import Arcs, dijkstra, new_heap
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import require_time
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.sampling import sample_rows
 from refimpl.numerics.sparse import unsigned_rows
@@ -53,12 +45,12 @@ def betweenness_centrality(
     [0.0, 1.0, 0.0]
     """
     graph = as_graph(graph)
-    lengths, n = edge_lengths(graph, length), graph.n_nodes
+    lengths, n = distances.edge_lengths(graph, length), graph.n_nodes
     sources, scores = sample_rows(np.arange(n), sample, seed), np.zeros(n)
     by_hops = (lengths.data == 1).all()
-    costs = np.full(len(sources), (n + lengths.nnz) * (1 if by_hops else STEPS_BY_LENGTH))
-    require_time(STEPS_PER_VISIT * costs.sum(dtype=float), most_hours, "betweenness", "set sample")
-    add, arcs = (_add_by_hops, unsigned_rows) if by_hops else (_add_by_lengths, as_arcs)
+    passes = 1 if by_hops else distances.STEPS_BY_LENGTH
+    costs = distances.search_costs(lengths, len(sources), passes, most_hours, "betweenness")
+    add, arcs = (_add_by_hops, unsigned_rows) if by_hops else (_add_by_lengths, distances.as_arcs)
     scores = sum_chunks(add, costs, scores, sources, arcs(lengths), description="betweenness")
     if (scores < 0).any():
         raise ValueError(

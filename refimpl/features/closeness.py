@@ -6,18 +6,11 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.features.distances import (
-    STEPS_BY_LENGTH,
-    STEPS_PER_VISIT,
-    Arcs,
-    as_arcs,
-    dijkstra,
-    edge_lengths,
-    new_heap,
-)
+from refimpl.features import distances
+from refimpl.features.distances import Arcs, dijkstra, new_heap
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.bits import bit, count_bits
-from refimpl.numerics.checks import check_choice, require_time
+from refimpl.numerics.checks import check_choice
 from refimpl.numerics.compile import allocating_kernel
 from refimpl.numerics.sampling import sample_rows
 from refimpl.numerics.sparse import unsigned_rows
@@ -54,19 +47,19 @@ def closeness_centrality(
     """
     check_choice("direction", direction, ("out", "in"))
     graph = as_graph(graph)
-    lengths, n = edge_lengths(graph, length), graph.n_nodes
+    lengths, n = distances.edge_lengths(graph, length), graph.n_nodes
     if graph.directed and direction == "out":  # sums gather at the nodes that a search reaches
         lengths = lengths.T.tocsr()
     sources = sample_rows(np.arange(n), sample, seed)
-    job: tuple[Any, ...]
+    arguments: tuple[Any, ...]
     if (lengths.data == 1).all():
-        costs = np.full(-(-len(sources) // 64), 8 * (n + lengths.nnz))
-        job = _search_abreast, costs, np.zeros((2, n), np.int64), sources, *unsigned_rows(lengths)
+        search, searches, passes = _search_abreast, -(-len(sources) // 64), 8
+        arguments = np.zeros((2, n), np.int64), sources, *unsigned_rows(lengths)
     else:
-        costs = np.full(len(sources), STEPS_BY_LENGTH * (n + lengths.nnz))
-        job = _search_by_lengths, costs, np.zeros((2, n)), sources, as_arcs(lengths)
-    require_time(STEPS_PER_VISIT * costs.sum(dtype=float), most_hours, "closeness", "set sample")
-    reached, total = sum_chunks(*job, description="closeness")
+        search, searches, passes = _search_by_lengths, len(sources), distances.STEPS_BY_LENGTH
+        arguments = np.zeros((2, n)), sources, distances.as_arcs(lengths)
+    costs = distances.search_costs(lengths, searches, passes, most_hours, "closeness")
+    reached, total = sum_chunks(search, costs, *arguments, description="closeness")
     share = reached / np.maximum(len(sources) - np.bincount(sources, minlength=n), 1)
     scores = share * np.divide(reached, total, out=np.zeros(n), where=total > 0)
     return pd.Series(scores / (1 if normalised else max(n - 1, 1)), graph.nodes, name="closeness")

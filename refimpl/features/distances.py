@@ -7,13 +7,13 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice
+from refimpl.numerics.checks import check_choice, require_time
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.sparse import unsigned_rows, with_entries
 
 Arcs = tuple[Array, Array, Array]  # indptr, indices and lengths
 
-STEPS_PER_VISIT = 12  # of a search by hops, to a node or an arc of a graph too large for the cache
+_STEPS_PER_VISIT = 12  # to a node or an arc, in a graph that is too large for the cache
 STEPS_BY_LENGTH = 6  # a search by lengths takes about this many times as long as one by hops
 
 
@@ -22,6 +22,15 @@ def edge_lengths(graph: Graph, length: str) -> sp.csr_array:
     check_choice("length", length, ("hops", "inverse", "weight"))
     A = graph.loopless(weighted=length != "hops")
     return with_entries(A, 1 / A.data) if length == "inverse" else A
+
+
+def search_costs(
+    lengths: sp.csr_array, searches: int, passes: int, most_hours: float, job: str
+) -> Array:
+    """Return the cost of searches that each take so many passes, or refuse them as too long."""
+    costs = np.full(searches, passes * (lengths.shape[0] + lengths.nnz))
+    require_time(_STEPS_PER_VISIT * costs.sum(dtype=float), most_hours, job, "set sample")
+    return costs
 
 
 def as_arcs(lengths: sp.csr_array) -> Arcs:

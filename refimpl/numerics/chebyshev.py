@@ -78,7 +78,7 @@ def sharpened(
         return None
     start = rough.vectors @ rng.normal(size=(len(rough.values), block))
     rounds = block_lanczos(chebyshev(M, *damped, degree), len(rough.values), start, side, rng)
-    return (_judged(M, found, merit, rough.bounds) for found in rounds)
+    return (_judged(M, found, merit, (low, high)) for found in rounds)
 
 
 def _judged(
