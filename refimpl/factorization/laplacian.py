@@ -14,7 +14,9 @@ from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.sparse import entry_rows
 from refimpl.numerics.tall import add_outer
 
-PATIENCE = 800  # steps, before another route is tried
+PATIENCE = 6000  # products, before the inverse is tried
+_MOST_SOLVES = 800
+_THIN = 12  # entries in a row. With more, the factors cost more than the direct way usually does.
 _CROWDED = 3e-5  # values below this share of the largest are quicker to find by the inverse
 
 
@@ -80,35 +82,44 @@ def _factoring_cost(L: sp.csr_array) -> float:
 
 
 def lowest_eigenvectors(
-    L: Laplacian, M: Action, inverse: Action, null: Array, ceiling: float, dim: int, seed: int
+    L: Laplacian,
+    M: Action,
+    inverse: Action,
+    null: Array,
+    ceiling: float,
+    dim: int,
+    seed: int,
+    *,
+    power: int = 1,
 ) -> Array:
     """Return the unit eigenvectors of M with the smallest values, apart from its null vector.
 
     `ceiling` is a number above all those values. `inverse` undoes M, through `L.solve`, on the
     vectors that are perpendicular to `null`. It spreads out values that crowd near 0, so it is used
-    if it is cheap, or if they prove too crowded for M itself.
+    if it is cheap, or if they prove too crowded for M itself. M holds L `power` times.
     """
     unit = null / np.linalg.norm(null)
-    lift = ceiling * unit
+    lift, away = ceiling * unit, -unit
 
     def lifted(X: Array) -> Array:  # moves the null vector's value out of the way
         return add_outer(M(X), lift, unit, X)
 
     def inverted(X: Array) -> Array:
-        Y = inverse(X - np.outer(unit, unit @ X))
-        return Y - np.outer(unit, unit @ Y)
+        Y = inverse(add_outer(X.copy(), away, unit, X))
+        return add_outer(Y, away, unit, Y)
 
     invertible = L.connected or L.tau > 0
 
     def tired(found: Estimate) -> bool:
-        return found.products >= PATIENCE
+        return found.products >= _MOST_SOLVES
 
     def stuck(found: Estimate) -> bool:
-        return tired(found) or (invertible and found.values[-1] < _CROWDED * found.bounds[1])
+        crowded = invertible and found.values[-1] < _CROWDED * found.bounds[1]
+        return crowded or found.products >= PATIENCE
 
-    if not L.factorises_cheaply:
+    if not ((power > 1 or L.A.nnz < _THIN * L.n) and L.factorises_cheaply):
         direct = operator(L.n, lifted)
-        found = leading_eigenpairs(direct, dim, np.negative, seed, stuck, entries=L.A.nnz)
+        found = leading_eigenpairs(direct, dim, np.negative, seed, stuck, entries=power * L.A.nnz)
         if found.converged or not invertible:
             return found.checked().vectors
     found = leading_eigenpairs(operator(L.n, inverted), dim, np.positive, seed, tired)

@@ -22,7 +22,7 @@ def most_linear_vectors(L: Laplacian, dim: int, seed: int = 0) -> Array:
         return L.solve(d[:, None] ** 2 * (Z - np.average(Z, axis=0, weights=d**2)))
 
     ceiling = 2.1 * L.n / (L.n - dim)  # all the values together come to at most 2 n
-    return lowest_eigenvectors(L, M, inverse, ones, ceiling, dim, seed) * np.sqrt(L.n)
+    return lowest_eigenvectors(L, M, inverse, ones, ceiling, dim, seed, power=2) * np.sqrt(L.n)
 
 
 @dataclass(frozen=True, kw_only=True)

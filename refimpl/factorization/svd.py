@@ -10,7 +10,7 @@ from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_number
-from refimpl.numerics.eigen import truncated_svd
+from refimpl.numerics.eigen import require_space, truncated_svd
 from refimpl.numerics.operators import plus_outer, threaded
 
 
@@ -50,6 +50,7 @@ class AdjacencySVD(Method):
         A, n, symmetric = graph.adjacency, graph.n_nodes, not graph.directed
         dim = self._width(usual=min(32, n // 2), most=n)
         require_moderate_weights(A)
+        require_space(n, dim)
         S = with_background(threaded(A, symmetric=symmetric), A, self.regularisation)
         U, s, V = truncated_svd(S, dim, self.seed, symmetric=symmetric, entries=A.nnz)
         vectors, context = split_evenly(U, s, V)

@@ -19,9 +19,11 @@ from refimpl.numerics.operators import operator
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.tall import combine, inner
 
-HIGHEST_DEGREE = 15
+HIGHEST_DEGREE = 17
+_LIFT = 3  # the polynomial is about cosh(_LIFT) at the last wanted value
 _STEEPEST = 1e6  # the polynomial's largest value; beyond it, the others would drown in rounding
-_MOST_ENTRIES_IN_A_ROW = 40
+_FINEST = 1e-9  # a smaller error is that rounding, as a share of M's largest value
+_MOST_ENTRIES_IN_A_ROW = 30
 _ENTRIES_PER_CHUNK = 2**17
 
 
@@ -60,7 +62,7 @@ def sharpened(
     """
     (low, high), last = rough.bounds, rough.values[-1]
     side: Merit
-    worst, margin = merit(last), (high - low) / HIGHEST_DEGREE**2
+    worst, margin = merit(last), (high - low) * (_LIFT / 2 / HIGHEST_DEGREE) ** 2
     if merit(np.array(low)) < worst:
         damped, side = (low, last - margin), np.positive
     elif merit(np.array(high)) < worst:
@@ -76,24 +78,28 @@ def sharpened(
     degree -= 1 - degree % 2  # an odd one keeps the two ends apart
     if degree < 3:
         return None
-    start = rough.vectors @ rng.normal(size=(len(rough.values), block))
-    rounds = block_lanczos(chebyshev(M, *damped, degree), len(rough.values), start, side, rng)
-    return (_judged(M, found, merit, (low, high)) for found in rounds)
+    k = len(rough.values)
+    start = rough.vectors() @ rng.normal(size=(k, block))
+    rounds = block_lanczos(chebyshev(M, *damped, degree), k, start, side, rng, pause=8)
+    counted = (found._replace(products=found.products * degree) for found in rounds)
+    return (_judged(M, found, merit, (low, high)) for found in counted)
 
 
 def _judged(
     M: LinearOperator, found: Estimate, merit: Merit, bounds: tuple[float, float]
 ) -> Estimate:
     """Give the polynomial's eigenvectors their values and errors under M itself."""
-    X, (W, shares) = found.vectors.copy(), found.misses
-    combine(W, -shares / found.values, X, subtract=True)  # one more product, which costs nothing
+    X = found.images()  # one product better than the vectors
+    X = M @ X - X * np.where(found.values > 0, *bounds)  # and rid of the spectrum's other end
+    X /= np.sqrt(np.einsum("ij,ij->j", X, X))
     MX = M @ X
     values, mixes = scipy.linalg.eigh(inner(X, MX), inner(X, X))
     best = np.argsort(-merit(values), kind="stable")
     values, mixes = values[best], mixes[:, best]
     combine(X, mixes * values, combine(MX, mixes, MX), subtract=True)
     errors = np.sqrt(np.einsum("ij,ij->j", MX, MX))
-    return found._replace(values=values, vectors=combine(X, mixes, X), errors=errors, bounds=bounds)
+    errors[errors < _FINEST * max(map(abs, bounds))] = 0
+    return found._replace(values=values, errors=errors, bounds=bounds, vectors=lambda: X @ mixes)
 
 
 def pays(entries: float, n: int) -> bool:

@@ -15,13 +15,13 @@ from refimpl.numerics.chebyshev import pays, sharpened
 from refimpl.numerics.lanczos import TOLERANCE, Estimate, Merit, block_lanczos, space_needed
 from refimpl.numerics.operators import operator
 from refimpl.numerics.progress import progress_bar
+from refimpl.numerics.stacks import WIDTH
 from refimpl.warning import warn
 
 LARGEST_DENSE = 500  # rows
 MOST_ENTRIES = 2**30  # held at once: 8 GiB
-MOST_STEPS = 4000
-_BLOCK = 8
-_PLAIN_STEPS = 40  # before a polynomial is tried
+MOST_PRODUCTS = 20_000
+_PLAIN_STEPS = 32  # before a polynomial is tried
 
 
 class Eigenpairs(NamedTuple):
@@ -43,7 +43,7 @@ def leading_eigenpairs(
     k: int,
     merit: Merit = np.positive,
     seed: int = 0,
-    hopeless: Callable[[Estimate], bool] = lambda found: found.products >= MOST_STEPS,
+    hopeless: Callable[[Estimate], bool] = lambda found: found.products >= MOST_PRODUCTS,
     *,
     entries: float = np.inf,
 ) -> Eigenpairs:
@@ -53,31 +53,25 @@ def leading_eigenpairs(
     The search ends early at an estimate that is `hopeless`. `entries` is the number that a
     product with M reads, if M is sparse.
     """
-    n, block = M.shape[0], _BLOCK * (1 + (k > 64))
-
-    def solve(block: int) -> Eigenpairs:
-        require_space(n, k, block)
-        if _iterates(n, k, block):
-            return _iterate(M, k, block, merit, seed, hopeless, pays(entries, n))
-        values, vectors = np.linalg.eigh(M @ np.eye(n))
-        best = np.argsort(-merit(values), kind="stable")[:k]
-        return Eigenpairs(values[best], vectors[:, best])
-
+    n = M.shape[0]
     with single_threaded_blas():
-        found = solve(block)
-        if _iterates(n, k, block) and found.converged and _may_lack_copies(found.values, block):
-            found = solve(k)
-    return found._replace(vectors=found.vectors * fixing_signs(found.vectors))
+        for block in WIDTH * (1 + (k > 64)), k + -k % WIDTH:
+            require_space(n, k, block)
+            if n <= max(LARGEST_DENSE, 2 * space_needed(k, block)):
+                values, vectors = np.linalg.eigh(M @ np.eye(n))
+                best = np.argsort(-merit(values), kind="stable")[:k]
+                pairs = Eigenpairs(values[best], vectors[:, best])
+                break
+            pairs, errors = _iterate(M, k, block, merit, seed, hopeless, pays(entries, n))
+            if not (pairs.converged and _may_lack_copies(pairs.values, errors, block)):
+                break
+    return pairs._replace(vectors=pairs.vectors * fixing_signs(pairs.vectors))
 
 
-def require_space(n: int, k: int, block: int = _BLOCK) -> None:
+def require_space(n: int, k: int, block: int = WIDTH) -> None:
     """Refuse a search for k eigenvectors of length n that needs too much memory."""
     if n * min(n, space_needed(k, block)) > MOST_ENTRIES:
         raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
-
-
-def _iterates(n: int, k: int, block: int) -> bool:
-    return n > max(LARGEST_DENSE, 2 * space_needed(k, block))
 
 
 def _iterate(
@@ -88,7 +82,7 @@ def _iterate(
     seed: int,
     hopeless: Callable[[Estimate], bool],
     cheap: bool,
-) -> Eigenpairs:
+) -> tuple[Eigenpairs, Array]:
     rng = np.random.default_rng(seed)
     with progress_bar(100, "eigenvectors") as bar:
 
@@ -102,19 +96,24 @@ def _iterate(
             found = next(rounds)
             digits = np.log10(np.maximum(found.excess(), 1))  # that each pair still lacks
             if not digits.any() or hopeless(found):
-                return Eigenpairs(found.values, found.vectors.copy(), not digits.any())
+                return Eigenpairs(found.values, found.vectors(), not digits.any()), found.errors
             first = first or digits.sum()
             bar.update(max(0, int(100 * (1 - digits.sum() / first)) - bar.n))
             if cheap and found.products >= _PLAIN_STEPS and (digits > 0).mean() > 0.25:
                 rounds, cheap = sharpened(M, found, block, merit, rng) or rounds, False
+            del found  # it holds on to the space
 
 
-def _may_lack_copies(values: Array, block: int) -> bool:
-    """Say whether a value above the last fills a whole block. It may have more copies."""
-    lead, blur = abs(abs(values) - abs(values[-1])), TOLERANCE / 10 * abs(values[-1])
-    near = np.minimum(blur, lead / 20)[:, None]  # values that are merely crowded are no copies
+def _may_lack_copies(values: Array, errors: Array, block: int) -> bool:
+    """Say whether a value above the last fills a whole block. It may have more copies.
+
+    Values that are merely crowded also come in blocks, but they are vague and close to the last.
+    """
+    lead, allowed = abs(abs(values) - abs(values[-1])), TOLERANCE * abs(values[-1])
+    near = np.minimum(allowed / 10, lead / 20)[:, None]
     same = np.isclose(values[:, None], values, rtol=TOLERANCE**2, atol=near)
-    return bool(((same.sum(axis=1) >= block) & (lead > blur)).any())
+    above = lead > np.clip(10 * errors, allowed / 10, allowed)
+    return bool(((same.sum(axis=1) >= block) & above).any())
 
 
 def fixing_signs(vectors: Array) -> Array:

@@ -9,30 +9,34 @@ and finds the copies of a repeated eigenvalue, which a single vector misses.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.tall import combine, inner
+from refimpl.numerics.arrays import Array, aligned_doubles
+from refimpl.numerics.stacks import mix, mixed, overlaps
 
 Merit = Callable[[Array], Array]
 
 TOLERANCE = 1e-3  # of |Mx - value x|, as a share of the last value kept
 _ROUNDING = 1e-13  # as a share of the largest value
+_LEAK = 1e-11  # the largest dot product at which two unit vectors count as perpendicular
+_FEWEST = 8  # products. Before, a few good vectors can hide among many that share a worse value.
+_PAUSE = 3  # keeps the small eigenproblems to a small share of the time
 
 
 class Estimate(NamedTuple):
-    """The k best eigenpairs so far. The next round overwrites the vectors."""
+    """The k best eigenpairs so far. The next estimate spoils its functions."""
 
     values: Array
-    vectors: Array
     errors: Array  # |Mx - value x|
     bounds: tuple[float, float]  # of all of M's values, as far as is known
     products: int  # so far
-    misses: tuple[Array, Array]  # whose product is Mx - value x, for each x
+    vectors: Callable[[], Array]  # works them out
+    images: Callable[[], Array]  # and M times them, which takes no further product
 
     def excess(self) -> Array:
         """Return each error as a multiple of what is allowed."""
@@ -42,52 +46,95 @@ class Estimate(NamedTuple):
 
 def space_needed(k: int, block: int) -> int:
     """Return the number of vectors that are held while k are sought."""
-    return k + k // 2 + 10 * block
+    return block * (10 + -(-(k + k // 2) // block))
 
 
 def block_lanczos(
-    M: LinearOperator, k: int, start: Array, merit: Merit, rng: np.random.Generator
+    M: LinearOperator, k: int, start: Array, merit: Merit, rng: np.random.Generator, pause: int = 1
 ) -> Iterator[Estimate]:
-    """Yield ever better eigenpairs for the k values of highest merit. They must be extreme ones."""
-    block, room = start.shape[1], space_needed(k, start.shape[1])
-    V, H = np.empty((M.shape[0], room)), np.zeros((room, room))  # the space, and V^T M V
-    Q, size, products, low, high = _perpendicular(start, V[:, :0], 1, rng), 0, 0, np.inf, -np.inf
-    while True:
-        behind = slice(0, size), V[:, :size]  # M Q lies along Q and what is just behind it
-        while size + block <= room:
-            V[:, size : size + block], W = Q, M @ Q
-            size, products, new = size + block, products + 1, slice(size, size + block)
-            for place, X in behind, (new, Q):
-                H[place, new] = inner(X, W)
-                combine(X, H[place, new], W, subtract=True)
-            behind = new, Q
-            scale = abs(H[:size, :size]).max()
-            Q = _perpendicular(W, V[:, :size], scale, rng)
-            if size >= k and np.vdot(W, W) <= (_ROUNDING * scale) ** 2:
-                break  # M leads nowhere new, as on a star
-        values, mixes = np.linalg.eigh(H[:size, :size], UPLO="U")
-        errors = np.linalg.norm(inner(Q, W) @ mixes[new], axis=0)
-        low, high = min(low, values[0] - errors[0]), max(high, values[-1] + errors[-1])
-        best = np.argsort(-merit(values), kind="stable")[: k + (size - k) // 3]
-        combine(V[:, :size], mixes[:, best], V[:, : len(best)])
-        top, misses = best[:k], (W, mixes[new, best[:k]])
-        yield Estimate(values[top], V[:, :k], errors[top], (low, high), products, misses)
-        size = len(best)
-        H = np.diag(np.pad(values[best], (0, room - size)))
+    """Yield ever better eigenpairs for the k values of highest merit. They must be extreme ones.
 
-
-def _perpendicular(W: Array, V: Array, scale: float, rng: np.random.Generator) -> Array:
-    """Return unit columns that span W, perpendicular to each other and to V.
-
-    Where a direction of W is no more than rounding beside `scale`, a random one takes its place.
+    There are about `pause` products between two estimates, or more if products are cheaper.
     """
-    W = W / (scale or 1)
-    for attempt in count():
-        squares, directions = np.linalg.eigh(inner(W, W))
-        if attempt > 0 and abs(squares - 1).max() < 0.5:  # so this last scaling loses no digits
-            break
-        empty = squares <= _ROUNDING**2
-        combine(W, directions / np.sqrt(np.maximum(squares, 1e-14 * squares[-1] + _ROUNDING**2)), W)
-        W[:, empty] = rng.normal(size=(len(W), empty.sum()))
-        combine(V, inner(V, W), W, subtract=True)
-    return combine(W, directions / np.sqrt(squares), W)
+    (n, block), low, high, last = start.shape, np.inf, -np.inf, 0
+    space = _Space(start, space_needed(k, block), rng)
+    for products in count(1):
+        W = space.grow(M)
+        size = space.size
+        due = products >= max(_FEWEST, last + max(pause, _PAUSE * size**2 / n)) or space.exhausted
+        if not (space.full or (due and size >= k + block)):
+            continue
+        values, mixes = np.linalg.eigh(space.H[:size, :size], UPLO="U")
+        V, last = space.blocks[: size // block + 1], products
+        misses = overlaps(V[-1:], W) @ mixes[-block:]  # Mx - value x lies in the newest block
+        errors = np.linalg.norm(misses, axis=0)
+        low, high = min(low, values[0] - errors[0]), max(high, values[-1] + errors[-1])
+        order = np.argsort(-merit(values), kind="stable")
+        top = order[:k]
+        vectors = partial(mixed, V[:-1], mixes[:, top])
+        images = partial(mixed, V, np.vstack([mixes * values, misses])[:, top])
+        yield Estimate(values[top], errors[top], (low, high), products, vectors, images)
+        if space.full:
+            kept = order[: block * -(-(k + (size - k) // 3) // block)]
+            space.shrink(values[kept], mixes[:, kept])
+
+
+class _Space:
+    """Perpendicular unit vectors V, the small matrix H = V^T M V, and the block that comes next."""
+
+    def __init__(self, start: Array, room: int, rng: np.random.Generator) -> None:
+        self.width, self.rng = start.shape[1], rng
+        self.blocks = aligned_doubles(room // self.width + 1, *start.shape)
+        self.H, self.total = np.zeros((room, room)), np.zeros((1, *start.shape))
+        self.size = self.behind = 0  # M times the next block lies along the vectors from `behind`
+        self._set_next(start, abs(start).max())
+
+    @property
+    def full(self) -> bool:
+        return self.size == len(self.H)
+
+    def grow(self, M: LinearOperator) -> Array:
+        """Take in the next block. Return the part of M times it that lies outside the space."""
+        new = slice(self.size, self.size + self.width)
+        near = self.blocks[self.behind // self.width : new.stop // self.width]
+        W = np.require(M @ near[-1], float, ["C", "W"])
+        self.H[self.behind : new.stop, new] = along = overlaps(near, W)
+        mix(near, -along, W[None], add=True)
+        mix(near[-1:], np.eye(self.width), self.total, add=True)
+        self.behind, self.size = new.start, new.stop
+        self._set_next(W, abs(self.H).max() or 1)
+        return W
+
+    def shrink(self, values: Array, mixes: Array) -> None:
+        """Keep only these eigenvectors of H."""
+        kept = self.blocks[: len(values) // self.width]
+        mix(self.blocks[:-1], mixes, kept)
+        mix(kept, np.tile(np.eye(self.width), (len(kept), 1)), self.total)
+        self.blocks[len(kept)] = self.blocks[-1]
+        self.size, self.behind = len(values), 0
+        self.H = np.diag(np.pad(values, (0, len(self.H) - self.size)))
+
+    def _set_next(self, W: Array, scale: float) -> None:
+        """Make the next block of unit columns that span W, perpendicular to the space.
+
+        Only rounding tilts W towards the older blocks. Mending that means reading them all, so it
+        waits until the tilt shows against `total`, their sum. Where a direction of W is no more
+        than rounding beside `scale`, a random one takes its place.
+        """
+        V, Q = np.split(self.blocks[: self.size // self.width + 1], [-1])
+        for attempt in count():
+            squares, directions = np.linalg.eigh(overlaps(W[None], W))
+            empty = squares <= (_ROUNDING * scale) ** 2
+            if attempt == 0:
+                self.exhausted = empty.all()  # M leads nowhere new, as on a star
+            floor = 1e-14 * squares[-1] + (_ROUNDING * scale) ** 2
+            W, scale = mix(W[None], directions / np.sqrt(np.maximum(squares, floor)), Q)[0], 1
+            if empty.any():
+                W[:, empty] = self.rng.uniform(-1, 1, (len(W), empty.sum()))
+            settled = not empty.any() and squares[0] > 1e-4 * squares[-1]  # no digits were lost
+            if abs(overlaps(self.total, W)).max() > _LEAK:
+                tilt = overlaps(V, W)
+                mix(V, -tilt, Q, add=True)
+                settled &= abs(tilt).max() < 1e-7  # so the lengths have not changed
+            if settled:
+                return

@@ -1,13 +1,13 @@
 """Matrices that are never formed, and are known only by what they do to a block of vectors."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator
 
-from refimpl.numerics.arrays import Array
+from refimpl.numerics.arrays import Array, aligned_doubles
+from refimpl.numerics.compile import allocating_kernel
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.products import multiply_sparse
 from refimpl.numerics.sparse import rows_per_chunk, unsigned_rows
@@ -15,7 +15,6 @@ from refimpl.numerics.tall import add_outer
 
 Action = Callable[[Array], Array]
 _LAST_TERM = 1e-9  # of a series, as a share of the first
-_TERMS_AT_ONCE = 3
 _MOST_TERMS = 100_000
 
 
@@ -48,22 +47,49 @@ def plus_outer(S: LinearOperator, u: Array, v: Array) -> LinearOperator:
 
 def geometric_series(B: sp.csr_array) -> LinearOperator:
     """Return I + B + B^2 + ..., which is the inverse of I - B. The terms must die away."""
-    forward, back = sparse_product(B), sparse_product(B.T.tocsr())
-    return operator(B.shape[0], partial(_add_terms, forward), partial(_add_terms, back))
+    return operator(B.shape[0], _series(B), _series(B.T.tocsr()))
 
 
-def _add_terms(step: Action, term: Array) -> Array:
-    total, small = term.copy(), _LAST_TERM**2 * np.einsum("ij,ij", term, term)
-    for _ in range(_MOST_TERMS // _TERMS_AT_ONCE):
-        for _ in range(_TERMS_AT_ONCE):
-            term = step(term)
-            total += term
-        size = np.einsum("ij,ij", term, term)
-        if size <= small:
-            return total
-        if size > 1e60 * small:
-            break
-    raise ValueError("the sum over walks is too large to compute; use a smaller decay")
+def _series(B: sp.csr_array) -> Action:
+    n, arrays = B.shape[0], (*unsigned_rows(B), B.data.astype(float))
+
+    def times(X: Array) -> Array:
+        total, term, after = (aligned_doubles(*X.shape) for _ in range(3))
+        total[:] = term[:] = X
+        rows, small = rows_per_chunk(B, X.shape[1]), _LAST_TERM**2 * np.einsum("ij,ij", X, X)
+        sizes = np.zeros(-(-n // rows))
+        for _ in range(_MOST_TERMS):
+            run_chunks(_add_term, n, rows, *arrays, term, after, total, sizes, rows)
+            term, after, size = after, term, sizes.sum()
+            if size <= small:
+                return total
+            if size > 1e60 * small:
+                break
+        raise ValueError("the sum over walks is too large to compute; use a smaller decay")
+
+    return times
+
+
+@allocating_kernel
+def _add_term(
+    start: int,
+    stop: int,
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    term: Array,
+    after: Array,
+    total: Array,
+    sizes: Array,
+    rows: int,
+) -> None:
+    """Work out some rows of the next term, add them to the total, and note their squared size."""
+    multiply_sparse(start, stop, indptr, indices, data, term, after)
+    new, sums, size = after[start:stop].ravel(), total[start:stop].ravel(), 0.0
+    for k in range(len(new)):
+        sums[k] += new[k]
+        size += new[k] ** 2
+    sizes[start // rows] = size
 
 
 def sparse_product(matrix: sp.csr_array) -> Action:
@@ -71,7 +97,7 @@ def sparse_product(matrix: sp.csr_array) -> Action:
     n, arrays = matrix.shape[0], (*unsigned_rows(matrix), matrix.data.astype(float))
 
     def times(X: Array) -> Array:
-        out = np.empty((n, X.shape[1]))
+        out = aligned_doubles(n, X.shape[1])
         rows = rows_per_chunk(matrix, X.shape[1])
         run_chunks(multiply_sparse, n, rows, *arrays, np.require(X, float, ["C", "W"]), out)
         return out

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
@@ -27,8 +28,14 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @kernel
+def prefetch_entry(table: Array, row: int, column: int) -> None:
+    """Start fetching `table[row, column]` from memory. It is only a hint, and changes no result."""
+    offset = np.int64(row) * table.strides[0] + column * table.itemsize
+    _prefetch(np.int64(table.ctypes.data) + offset)  # type: ignore[call-arg]  # Numba adds one
+
+
+@kernel
 def prefetch_row(table: Array, row: int) -> None:
-    """Start fetching `table[row]` from memory. This is only a hint, and changes no result."""
-    first = table.ctypes.data + row * table.strides[0]
-    for offset in range(0, table.strides[0], _CACHE_LINE):
-        _prefetch(first + offset)  # type: ignore[call-arg]  # Numba supplies the first argument
+    """Start fetching all of `table[row]`."""
+    for column in range(0, table.shape[1], _CACHE_LINE // table.itemsize):
+        prefetch_entry(table, row, column)

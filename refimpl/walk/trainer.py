@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from refimpl.numerics.arrays import Array, aligned_zeros
+from refimpl.numerics.lanes import LANES
 from refimpl.numerics.parallel import run_chunks, thread_count
-from refimpl.numerics.products import LANES
 from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.streams import new_key
 from refimpl.walk.objectives import Objective

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refimpl import GraphWarning, as_graph
-from refimpl.numerics import eigen
+from refimpl.numerics import eigen, lanczos
 from refimpl.numerics.chebyshev import chebyshev
 from refimpl.numerics.eigen import leading_eigenpairs, truncated_svd
 from refimpl.numerics.operators import geometric_series, threaded
+from refimpl.numerics.stacks import mix, mixed, overlaps
 from refimpl.numerics.tall import add_outer, combine, inner
 from tests.graphs import dense, graphs
 
@@ -97,7 +98,7 @@ def test_the_polynomial_is_chebyshevs(degree, low, high):
 
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_a_decomposition_that_gives_up_says_so(symmetric, monkeypatch):
-    monkeypatch.setattr(eigen, "MOST_STEPS", 1)
+    monkeypatch.setattr(eigen, "MOST_PRODUCTS", 1)
     with pytest.warns(GraphWarning, match="too close to separate"):
         truncated_svd(threaded(sp.diags_array(CROWDED).tocsr()), 12, symmetric=symmetric)
 
@@ -124,3 +125,47 @@ def test_a_polynomial_loses_no_copy_of_a_repeated_value(network, monkeypatch):
     found = leading_eigenpairs(threaded(A, symmetric=True), 32, np.abs, entries=A.nnz)
     expected = np.sort(abs(np.linalg.eigvalsh(A.toarray())))[:-33:-1]
     np.testing.assert_allclose(abs(found.values), expected, rtol=1e-5)
+
+
+@given(st.sampled_from([5, 513, 20_001]), st.integers(1, 3), st.sampled_from([8, 24]))
+def test_products_with_a_stack_against_numpy(n, blocks, width):
+    rng = np.random.default_rng(0)
+    V, W, M = (
+        rng.random((blocks, n, width)),
+        rng.random((n, width)),
+        rng.random((blocks * width, width)),
+    )
+    whole = np.hstack(V)
+    np.testing.assert_allclose(overlaps(V, W), whole.T @ W)
+    np.testing.assert_allclose(mixed(V, M[:, :5]), whole @ M[:, :5])
+    np.testing.assert_allclose(mix(V, M, W[None].copy(), add=True)[0], W + whole @ M)
+    np.testing.assert_allclose(mix(V, M, V[:1])[0], whole @ M)
+
+
+def test_a_few_better_values_are_not_lost_among_many_equal_ones():
+    """Here a random vector is already within the tolerance of being an eigenvector."""
+    spectrum = np.r_[1.02, np.linspace(0.95, 0.99, 40), np.ones(100_000)]
+    found = leading_eigenpairs(threaded(sp.diags_array(spectrum).tocsr(), symmetric=True), 1)
+    assert found.values[0] == pytest.approx(1.02, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        nx.connected_caveman_graph(70, 10),
+        nx.hypercube_graph(10),
+        nx.windmill_graph(200, 5),
+        nx.lollipop_graph(100, 600),
+        nx.barabasi_albert_graph(800, 2, 0),
+    ],
+    ids=["caves", "cube", "windmill", "lollipop", "hubs"],
+)
+def test_stopping_at_the_first_chance_keeps_the_promises(network, monkeypatch):
+    monkeypatch.setattr(lanczos, "_PAUSE", 0)  # as on a large graph
+    A = as_graph(network).adjacency
+    sizes = np.sort(abs(np.linalg.eigvalsh(A.toarray())))[::-1]
+    for k in 3, 32:
+        values, X, _ = leading_eigenpairs(threaded(A, symmetric=True), k, np.abs, entries=A.nnz)
+        np.testing.assert_allclose(abs(values), sizes[:k], rtol=1e-3)
+        np.testing.assert_allclose(X.T @ X, np.eye(k), atol=1e-9)
+        assert np.linalg.norm(A @ X - X * values, axis=0).max() <= 1e-3 * sizes[k - 1]
