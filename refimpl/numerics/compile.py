@@ -45,7 +45,8 @@ def _compile(function: Function, **options: Any) -> Function:
 
 def _helper_digest(function: Function) -> str:
     """Digest the kernels that the function's module imports, and through their names, theirs."""
-    digest = hashlib.sha256(Path(__file__).read_bytes())
+    here = Path(__file__)
+    digest = hashlib.sha256(here.read_bytes() + here.with_name("lanes.py").read_bytes())
     for helper in list(function.__globals__.values()):
         if is_jitted(helper) and helper.__module__ != function.__module__:
             digest.update(helper.py_func.__qualname__.encode())

@@ -15,6 +15,14 @@ PANEL = 2 * LANES  # columns
 _CACHE_BYTES = 2**23
 
 
+@allocating_kernel
+def scratch(rows: int, columns: int) -> Array:
+    """Return room for a float32 matrix, which starts on a cache line."""
+    spare = np.empty(rows * columns + 16, np.float32)
+    first = -np.int64(spare.ctypes.data) % 64 // 4
+    return spare[first : first + rows * columns].reshape(rows, columns)
+
+
 @kernel
 def multiply(A: Array, B: Array, out: Array) -> None:
     """Set `out = A @ B`. The rows of B and `out` must be contiguous.
@@ -28,10 +36,12 @@ def multiply(A: Array, B: Array, out: Array) -> None:
             for k in range(len(B)):
                 out[i, j] += A[i, k] * B[k, j]
         return
-    for start in range(0, columns, lanes):
-        j = min(start, columns - lanes)  # at the edges, some entries are worked out twice
-        for a in range(0, len(A), 4):
-            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+    for a in range(0, len(A), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for start in range(0, columns, lanes):
+            j = min(start, columns - lanes)  # at the edges, some entries are worked out twice
+            for later in range(a + 4, a + 8):  # to be written next; past the end it does no harm
+                prefetch_entry(out, later, j)
             sum_a = sum_b = sum_c = sum_d = zeros(B)
             for k in range(len(B)):
                 sum_a = add_scaled(B, k, j, A[a, k], sum_a)
@@ -116,9 +126,7 @@ def multiply_panel(
 
     They are copied side by side first. If they fit in the cache, that more than pays for itself.
     """
-    spare = np.empty(len(X) * (stop - start) + 16, np.float32)
-    first = -np.int64(spare.ctypes.data) % 64 // 4  # the start of a cache line
-    panel = spare[first : first + len(X) * (stop - start)].reshape(len(X), stop - start)
+    panel = scratch(len(X), stop - start)
     for i in range(len(X)):
         source, target = X[i, start:stop], panel[i]
         for k in range(len(target)):

@@ -12,9 +12,12 @@ from refimpl.numerics.alias import alias_draw
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
+from refimpl.numerics.products import scratch
 from refimpl.numerics.sigmoid import fast_sigmoid
 from refimpl.numerics.streams import spread_uniform
+from refimpl.numerics.turns import NO_JOB, finish
 from refimpl.walk.objectives import Objective
+from refimpl.walk.schedule import Schedule, next_chunk
 from refimpl.walk.steps import PADDING
 from refimpl.walk.tiles import TILES_PER_LOSS, gather, note_loads, summed_loss, tile_gradient
 from refimpl.walk.updates import Updates
@@ -82,43 +85,50 @@ def _copy_rows(source: Array, target: Array) -> None:
 
 @allocating_kernel
 def work_out_fans(
-    start: int,
-    stop: int,
-    first_tile: int,
+    counts: Array,
+    schedule: Schedule,
     fans: Fans,
     objective: Objective,
     table: Array,
+    busy: Array,
     updates: Updates,
     losses: Array,
 ) -> None:
-    """Find the gradients of tiles `start` to `stop - 1` of a batch. The table is only read."""
+    """Take turns at the schedule. While gradients are being found, the table is only read."""
     width, shared, most = FANS_PER_TILE, FANS_PER_TILE + fans.noise_nodes, updates.rows.shape[1]
     grids, lines = (
         np.zeros((2, fans.noise_nodes, width), np.float32),
         np.ones((2, most), np.float32),
     )
     asked, never, real_scores, ones = grids[0], grids[1], lines[0], lines[1]
-    copies, owners = (
-        np.zeros((shared, updates.gradients.shape[2]), np.float32),
-        np.empty(most, np.int64),
-    )
-    for slot in range(start, stop):
-        number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
-        size = updates.sizes[slot] = _lay_fans(fans, objective, number, rows, owners, asked)
-        note_loads(asked, loads[:width], loads[width:shared])
-        gather(table, fans.first_question, rows[:shared], width, copies)
-        Y, gradients, real = copies[:width], updates.gradients[slot], real_scores[: size - shared]
-        dY, errors = gradients[:width], updates.factors[slot, shared:size]
-        scores = tile_gradient(Y, copies[width:], asked, never, dY, gradients[width:shared])
-        _add_real_pairs(table, rows[shared:size], owners[shared:size], Y, dY, real, errors)
-        _copy_rows(Y, gradients[shared:])  # one copy of a centre serves all its contexts
-        for pair in range(shared, size):
-            loads[pair], updates.slots[slot, pair] = 1, slot * most + shared + owners[pair]
-            loads[owners[pair]] += 1
-        if number % TILES_PER_LOSS == 0:
-            noise_loss = summed_loss(scores.ravel(), asked.ravel(), never.ravel())
-            losses[number // TILES_PER_LOSS, 0] = noise_loss + summed_loss(real, ones, ones)
-            losses[number // TILES_PER_LOSS, 1] = len(real)
+    copies, owners = scratch(shared, updates.gradients.shape[2]), np.empty(most, np.int64)
+    copies[:] = 0
+    while True:
+        first_tile, start, stop = next_chunk(counts, schedule, updates, table, busy)
+        if first_tile == NO_JOB:
+            return
+        for slot in range(start, stop):
+            number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
+            size = updates.sizes[slot] = _lay_fans(fans, objective, number, rows, owners, asked)
+            note_loads(asked, loads[:width], loads[width:shared])
+            gather(table, fans.first_question, rows[:shared], width, copies)
+            Y, gradients, real = (
+                copies[:width],
+                updates.gradients[slot],
+                real_scores[: size - shared],
+            )
+            dY, errors = gradients[:width], updates.factors[slot, shared:size]
+            scores = tile_gradient(Y, copies[width:], asked, never, dY, gradients[width:shared])
+            _add_real_pairs(table, rows[shared:size], owners[shared:size], Y, dY, real, errors)
+            _copy_rows(Y, gradients[shared:])  # one copy of a centre serves all its contexts
+            for pair in range(shared, size):
+                loads[pair], updates.slots[slot, pair] = 1, slot * most + shared + owners[pair]
+                loads[owners[pair]] += 1
+            if number % TILES_PER_LOSS == 0:
+                noise_loss = summed_loss(scores.ravel(), asked.ravel(), never.ravel())
+                losses[number // TILES_PER_LOSS, 0] = noise_loss + summed_loss(real, ones, ones)
+                losses[number // TILES_PER_LOSS, 1] = len(real)
+        finish(counts)
 
 
 class FanTiling:

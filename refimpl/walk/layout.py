@@ -12,6 +12,7 @@ import numpy as np
 from refimpl.numerics.alias import alias_draw
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.compile import kernel
+from refimpl.numerics.lanes import LANES, add_scaled, load, store, zeros
 from refimpl.numerics.streams import spread_uniform
 from refimpl.walk.objectives import Objective
 
@@ -23,7 +24,7 @@ class Text(NamedTuple):
 
     nodes: Array
     walk_of: Array  # the walk that each position belongs to
-    weights: Array  # of a pair 0, 1, ..., window places apart
+    band: Array  # the weight of each of a tile's contexts with each centre, if they share a walk
     stretch: int  # contexts in a tile
     noise_nodes: int  # shared by a tile
     key: int  # decides the noise
@@ -34,8 +35,8 @@ class Tile(NamedTuple):
 
     asked: Array
     yes: Array
-    pairs: Array  # for each centre, the weight of its pair with one context
-    all_pairs: Array  # and with all the tile's contexts
+    pairs: Array  # each centre's weight with one context, and below that with all of the tile's
+    walks: Array  # that the centres belong to
     memo: Array
 
 
@@ -45,12 +46,13 @@ def lay_tile(
 ) -> int:
     """Fill in tile `number`, list its centres and distinct questions, and count the questions."""
     first, paths, size = number * text.stretch, objective.paths, np.int64(0)
-    leftmost = first - (len(text.weights) - 1)
+    leftmost = first - (len(centres) - text.stretch) // 2
     for column in range(len(centres)):
-        centres[column] = text.nodes[min(max(leftmost + column, 0), len(text.nodes) - 1)]
-        tile.all_pairs[column] = 0
+        place = min(max(leftmost + column, 0), len(text.nodes) - 1)
+        centres[column], tile.pairs[1, column] = text.nodes[place], 0
+        tile.walks[column] = text.walk_of[place] if place == leftmost + column else -1
     for position in range(first, min(first + text.stretch, len(text.nodes))):
-        _weigh_pairs(text, position, position - leftmost, tile)
+        _weigh_pairs(text.band[position - first], text.walk_of[position], tile)
         context = text.nodes[position]
         for k in range(paths.bounds[context], paths.bounds[context + 1]):
             size = _ask(paths.rows[k], tile.pairs, 1.0, paths.answers[k], tile, questions, size)
@@ -58,21 +60,18 @@ def lay_tile(
         uniform = spread_uniform(text.key, draw)
         noise = alias_draw(objective.keep, objective.alias, 0, len(objective.keep), uniform)
         share = objective.negatives / text.noise_nodes  # of each pair's negatives
-        size = _ask(noise, tile.all_pairs, share, np.int8(0), tile, questions, size)
+        size = _ask(noise, tile.pairs[1:], share, np.int8(0), tile, questions, size)
     return int(size)
 
 
 @kernel
-def _weigh_pairs(text: Text, position: int, column: int, tile: Tile) -> None:
-    """Weigh the pairs of the context at `position` with the centres of its own walk."""
-    tile.pairs[:] = 0
-    for way in (-1, 1):
-        room = position if way < 0 else len(text.nodes) - 1 - position
-        for gap in range(1, min(len(text.weights), room + 1)):
-            if text.walk_of[np.uint64(position + way * gap)] != text.walk_of[position]:
-                break
-            tile.pairs[np.uint64(column + way * gap)] = text.weights[gap]
-            tile.all_pairs[np.uint64(column + way * gap)] += text.weights[gap]
+def _weigh_pairs(band: Array, walk: int, tile: Tile) -> None:
+    """Weigh the pairs of one context with the centres of its own walk."""
+    for column in range(len(tile.walks)):
+        tile.pairs[0, column] = band[column] if tile.walks[column] == walk else np.float32(0)
+    for column in range(0, len(tile.walks), LANES):
+        before = load(tile.pairs, 1, column)
+        store(tile.pairs, 1, column, add_scaled(tile.pairs, 0, column, 1.0, before))
 
 
 @kernel
@@ -80,14 +79,12 @@ def _ask(
     question: int, pairs: Array, times: float, answer: int, tile: Tile, questions: Array, size: int
 ) -> int:
     """Have each pair ask a question. Return the number of questions that the tile then has."""
-    row, asks, yeses = tile.memo[question % MEMO], np.float32(times), np.float32(times * answer)
-    if row < size and questions[row] == question:
-        for column in range(len(pairs)):
-            tile.asked[row, column] += asks * pairs[column]
-            tile.yes[row, column] += yeses * pairs[column]
-        return size
-    tile.memo[question % MEMO], questions[size] = size, question
-    for column in range(len(pairs)):
-        tile.asked[size, column] = asks * pairs[column]
-        tile.yes[size, column] = yeses * pairs[column]
-    return size + 1
+    row = int(tile.memo[question % MEMO])
+    known = row < size and questions[row] == question
+    if not known:
+        row, tile.memo[question % MEMO], questions[size] = size, size, question
+    for grid, factor in (tile.asked, np.float32(times)), (tile.yes, np.float32(times * answer)):
+        for column in range(0, grid.shape[1], LANES):
+            before = load(grid, row, column) if known else zeros(grid)
+            store(grid, row, column, add_scaled(pairs, 0, column, factor, before))
+    return size + (not known)

@@ -8,10 +8,12 @@ import numpy as np
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
-from refimpl.numerics.products import multiply, transpose
+from refimpl.numerics.products import multiply, scratch, transpose
 from refimpl.numerics.sigmoid import fast_sigmoid
+from refimpl.numerics.turns import NO_JOB, finish
 from refimpl.walk.layout import MEMO, Text, Tile, lay_tile
 from refimpl.walk.objectives import Objective, window_weights
+from refimpl.walk.schedule import Schedule, next_chunk
 from refimpl.walk.steps import PADDING
 from refimpl.walk.updates import Updates
 
@@ -24,8 +26,7 @@ _CONTEXTS_PER_NOISE = 3  # a tile draws one pair's negatives for this many conte
 @allocating_kernel
 def tile_gradient(Y: Array, C: Array, asked: Array, yes: Array, dY: Array, dC: Array) -> Array:
     """Write the gradients for centres Y and questions C into dY and dC. Return the scores."""
-    Yt = np.empty(Y.shape[::-1], np.float32)
-    scores, errors = np.empty(asked.shape, np.float32), np.empty(asked.shape, np.float32)
+    Yt, scores, errors = scratch(*Y.T.shape), scratch(*asked.shape), scratch(*asked.shape)
     transpose(Y, Yt)
     multiply(C, Yt, scores)  # scores = C @ Y.T
     _fill_errors(scores.ravel(), asked.ravel(), yes.ravel(), errors.ravel())
@@ -88,37 +89,43 @@ def _carry(updates: Updates, slot: int, stretch: int, width: int) -> None:
 
 @allocating_kernel
 def work_out_tiles(
-    start: int,
-    stop: int,
-    first_tile: int,
+    counts: Array,
+    schedule: Schedule,
     text: Text,
     objective: Objective,
     table: Array,
+    busy: Array,
     updates: Updates,
     losses: Array,
 ) -> None:
-    """Find the gradients of tiles `start` to `stop - 1` of a batch. The table is only read."""
-    width = text.stretch + 2 * (len(text.weights) - 1)
+    """Take turns at the schedule. While gradients are being found, the table is only read."""
+    width = text.band.shape[1]
     grids = np.empty((2, updates.rows.shape[1] - width, width), np.float32)
-    lines = np.empty((2, width), np.float32)
-    tile = Tile(grids[0], grids[1], lines[0], lines[1], np.zeros(MEMO, np.uint32))
-    copies = np.zeros(updates.gradients.shape[1:], np.float32)
-    for slot in range(start, stop):
-        number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
-        n_questions = lay_tile(text, objective, number, tile, rows[:width], rows[width:])
-        asked, yes, size = tile.asked[:n_questions], tile.yes[:n_questions], width + n_questions
-        updates.sizes[slot] = size
-        note_loads(asked, loads[:width], loads[width:size])
-        gather(table, len(table) // 2, rows[:size], width, copies)
-        Y, C, gradients = copies[:width], copies[width:size], updates.gradients[slot]
-        scores = tile_gradient(Y, C, asked, yes, gradients[:width], gradients[width:size])
-        if slot > start:
-            _carry(updates, slot, text.stretch, width)
-        if number % TILES_PER_LOSS == 0:
-            losses[number // TILES_PER_LOSS, 0] = summed_loss(
-                scores.ravel(), asked.ravel(), yes.ravel()
-            )
-            losses[number // TILES_PER_LOSS, 1] = tile.all_pairs.sum()
+    pairs, walks = np.empty((2, width), np.float32), np.empty(width, np.int32)
+    tile = Tile(grids[0], grids[1], pairs, walks, np.zeros(MEMO, np.int32))
+    copies = scratch(*updates.gradients.shape[1:])
+    copies[:] = 0
+    while True:
+        first_tile, start, stop = next_chunk(counts, schedule, updates, table, busy)
+        if first_tile == NO_JOB:
+            return
+        for slot in range(start, stop):
+            number, rows, loads = first_tile + slot, updates.rows[slot], updates.loads[slot]
+            n_questions = lay_tile(text, objective, number, tile, rows[:width], rows[width:])
+            asked, yes, size = tile.asked[:n_questions], tile.yes[:n_questions], width + n_questions
+            updates.sizes[slot] = size
+            note_loads(asked, loads[:width], loads[width:size])
+            gather(table, len(table) // 2, rows[:size], width, copies)
+            Y, C, gradients = copies[:width], copies[width:size], updates.gradients[slot]
+            scores = tile_gradient(Y, C, asked, yes, gradients[:width], gradients[width:size])
+            if slot > start:
+                _carry(updates, slot, text.stretch, width)
+            if number % TILES_PER_LOSS == 0:
+                losses[number // TILES_PER_LOSS, 0] = summed_loss(
+                    scores.ravel(), asked.ravel(), yes.ravel()
+                )
+                losses[number // TILES_PER_LOSS, 1] = pairs[1].sum()
+        finish(counts)
 
 
 class WindowTiling:
@@ -127,8 +134,10 @@ class WindowTiling:
     work_out = staticmethod(work_out_tiles)
 
     def __init__(self, objective: Objective, window: int) -> None:
-        self.objective, self.weights = objective, window_weights(window).astype(np.float32)
+        self.objective = objective
         self.stretch = _SHORTEST_STRETCH + -(_SHORTEST_STRETCH + 2 * int(window)) % _CENTRES_AT_ONCE
+        gaps = abs(np.arange(self.stretch)[:, None] + window - np.arange(self.stretch + 2 * window))
+        self.band = np.pad(window_weights(window), (0, self.stretch))[gaps].astype(np.float32)
         self.noise_nodes = self.stretch // _CONTEXTS_PER_NOISE * objective.negatives
         longest_path = int(np.diff(objective.paths.bounds).max())
         self.most_rows = self.stretch * (1 + longest_path) + 2 * window + self.noise_nodes
@@ -137,4 +146,4 @@ class WindowTiling:
         """Prepare a block for `work_out`."""
         real = walks != PADDING
         walk_of = np.repeat(np.arange(len(walks), dtype=np.int32), real.sum(axis=1))
-        return Text(walks[real], walk_of, self.weights, self.stretch, self.noise_nodes, key)
+        return Text(walks[real], walk_of, self.band, self.stretch, self.noise_nodes, key)

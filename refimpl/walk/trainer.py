@@ -7,16 +7,19 @@ import numpy as np
 
 from refimpl.numerics.arrays import Array, aligned_zeros
 from refimpl.numerics.lanes import LANES
-from refimpl.numerics.parallel import run_chunks, thread_count
+from refimpl.numerics.parallel import thread_count
 from refimpl.numerics.progress import progress_bar
 from refimpl.numerics.streams import new_key
+from refimpl.numerics.turns import share_jobs
 from refimpl.walk.objectives import Objective
+from refimpl.walk.schedule import make_schedule
 from refimpl.walk.steps import PADDING
 from refimpl.walk.tiles import TILES_PER_LOSS
-from refimpl.walk.updates import SHARES, apply_updates, empty_updates
+from refimpl.walk.updates import empty_updates
 
 _LARGEST_BATCH = 2048  # positions
-_BATCH_BYTES = 2**26
+_BATCH_BYTES = 12 * 2**20  # of gradients, which should stay in the cache until they are applied
+_SPAN_BYTES = 2**27  # of gradients, between two looks at Ctrl-C and the progress bar
 _POSITIONS_PER_CHUNK = 256
 _LAST_RATE = 0.004  # as a share of the first: word2vec's 0.0001 / 0.025
 _POINTS_ON_CURVE = 50
@@ -32,8 +35,8 @@ class Tiling(Protocol):
     def lay(self, block: Array, key: int) -> Any:
         """Prepare a block. The result's `nodes` has an entry for each position."""
 
-    def work_out(self, start: int, stop: int, *arguments: Any) -> None:
-        """Find the gradients of some tiles of a batch."""
+    def work_out(self, counts: Array, *arguments: Any) -> None:
+        """Take turns at a schedule, and find the gradients of the tiles that it hands out."""
 
 
 def count_visits(blocks: Iterable[Array], n_nodes: int, n_walks: int = 0) -> Array:
@@ -93,7 +96,9 @@ class _Trainer:
         self.table[:n], self.table[n:] = vectors, questions
         # Few nodes should occur twice in a batch, since all its gradients see frozen vectors.
         n_tiles = min(n // 2, _LARGEST_BATCH) // tiling.stretch
-        self.batch = max(1, min(n_tiles, _BATCH_BYTES // (4 * tiling.most_rows * dim)))
+        fitting = _BATCH_BYTES // (4 * tiling.most_rows * dim)
+        self.batch = max(1, min(n_tiles, fitting))
+        self.chunk = max(1, min(_POSITIONS_PER_CHUNK // tiling.stretch, fitting // 8))
         self.updates = empty_updates(self.batch, tiling.most_rows, max(dim, LANES))
 
     def read(self, block: Array, key: int, advance: Callable[[int], Any]) -> Array:
@@ -101,19 +106,18 @@ class _Trainer:
         text, stretch = self.tiling.lay(block, key), self.tiling.stretch
         n_tiles = -(-len(text.nodes) // stretch)
         losses = np.zeros((-(-n_tiles // TILES_PER_LOSS), 2))
-        chunk = _POSITIONS_PER_CHUNK // stretch
-        for first in range(0, n_tiles, self.batch):
-            tiles = min(self.batch, n_tiles - first)
-            arguments = text, self.tiling.objective, self.table, self.updates, losses
-            run_chunks(self.tiling.work_out, tiles, chunk, first, *arguments)
-            rate = self.first_rate * max(1 - self.done / self.total, _LAST_RATE)
-            shares = -(-SHARES // min(thread_count(), -(-tiles // chunk)))
-            run_chunks(
-                apply_updates, SHARES, shares, tiles, self.updates, self.table, self.busy, rate
-            )
-            positions = min(tiles * stretch, len(text.nodes) - first * stretch)
-            self.done += positions
-            advance(positions)
+        arguments = text, self.tiling.objective, self.table, self.busy, self.updates, losses
+        n_threads = min(thread_count(), -(-self.batch // self.chunk))
+        span = self.batch * (1 + _SPAN_BYTES // self.updates.gradients.nbytes)
+        for first in range(0, n_tiles, span):
+            last = min(first + span, n_tiles)
+            batches = np.append(np.arange(first, last, self.batch), last)
+            done = self.done + np.minimum(batches * stretch, len(text.nodes))
+            rates = self.first_rate * np.maximum(1 - done[:-1] / self.total, _LAST_RATE)
+            schedule = make_schedule(batches, rates, self.chunk, n_threads)
+            share_jobs(self.tiling.work_out, len(schedule.needs), n_threads, schedule, *arguments)
+            advance(int(done[-1] - done[0]))
+        self.done += len(text.nodes)
         return losses
 
 
