@@ -66,7 +66,8 @@ class Distance(Decoder):
     def factors(self, vectors: Array, context: Array | None) -> tuple[Array, Array]:
         y = vectors - vectors.mean(axis=0, dtype=np.float64)  # float64: the terms nearly cancel
         square, one = (y * y).sum(axis=1), np.ones(len(y))
-        return np.column_stack([2 * y, -square, one]), np.column_stack([y, one, -square])
+        # The large terms come first, so that a search can rule a pair out early.
+        return np.column_stack([-square, one, 2 * y]), np.column_stack([one, -square, y])
 
 
 class Context(Decoder):

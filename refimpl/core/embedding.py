@@ -89,9 +89,16 @@ class Embedding(Scorer):
         return mask
 
     @cached_property
+    def zero(self) -> Array:
+        """A read-only mask of the rows whose vector is all zeros."""
+        mask = np.asarray(~self.vectors.any(axis=1))
+        mask.flags.writeable = False
+        return mask
+
+    @cached_property
     def blank(self) -> Array:
         """A read-only mask of the isolated nodes for which the method defined no vector."""
-        mask = ~self.linked & ~self.vectors.any(axis=1)
+        mask = ~self.linked & self.zero
         mask.flags.writeable = False
         return mask
 

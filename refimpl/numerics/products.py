@@ -4,12 +4,16 @@ BLAS repacks its operands first, which at this size takes as long as the arithme
 read them where they lie, and keep their sums in vector registers.
 """
 
+from typing import Any
+
 import numpy as np
 
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.lanes import LANES, add_scaled, lanes_of, store, transpose_block, zeros
 from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_entry
+
+Four = tuple[Any, Any, Any, Any]
 
 PANEL = 2 * LANES  # columns
 _CACHE_BYTES = 2**23
@@ -24,34 +28,45 @@ def scratch(rows: int, columns: int) -> Array:
 
 
 @kernel
+def four_from(first: int, stop: int) -> Four:
+    """Return four rows in a row. The one before `stop` stands in for any that are missing."""
+    return first, min(first + 1, stop - 1), min(first + 2, stop - 1), min(first + 3, stop - 1)
+
+
+@kernel
+def add_products(A: Array, rows: Four, B: Array, j: int, start: int, stop: int, sums: Four) -> Four:
+    """Add `A[row, start:stop] @ B[start:stop, j : j + LANES]` to a run of sums, for four rows."""
+    a, b, c, d = sums
+    for k in range(np.uint64(start), np.uint64(stop)):
+        a = add_scaled(B, k, j, A[np.uint64(rows[0]), k], a)
+        b = add_scaled(B, k, j, A[np.uint64(rows[1]), k], b)
+        c = add_scaled(B, k, j, A[np.uint64(rows[2]), k], c)
+        d = add_scaled(B, k, j, A[np.uint64(rows[3]), k], d)
+    return a, b, c, d
+
+
+@kernel
 def multiply(A: Array, B: Array, out: Array) -> None:
     """Set `out = A @ B`. The rows of B and `out` must be contiguous.
 
     The numbers are all float32 or all float64. It is fast if B holds at least one run of lanes.
     """
-    last, columns, lanes = len(A) - 1, B.shape[1], lanes_of(B)
+    columns, lanes, zero = B.shape[1], lanes_of(B), zeros(B)
     if columns < lanes:
         for i, j in np.ndindex(len(A), columns):
             out[i, j] = 0
             for k in range(len(B)):
                 out[i, j] += A[i, k] * B[k, j]
         return
-    for a in range(0, len(A), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+    for first in range(0, len(A), 4):
+        rows = four_from(first, len(A))
         for start in range(0, columns, lanes):
             j = min(start, columns - lanes)  # at the edges, some entries are worked out twice
-            for later in range(a + 4, a + 8):  # to be written next; past the end it does no harm
+            for later in range(first + 4, first + 8):  # a hint past the end does no harm
                 prefetch_entry(out, later, j)
-            sum_a = sum_b = sum_c = sum_d = zeros(B)
-            for k in range(len(B)):
-                sum_a = add_scaled(B, k, j, A[a, k], sum_a)
-                sum_b = add_scaled(B, k, j, A[b, k], sum_b)
-                sum_c = add_scaled(B, k, j, A[c, k], sum_c)
-                sum_d = add_scaled(B, k, j, A[d, k], sum_d)
-            store(out, a, j, sum_a)
-            store(out, b, j, sum_b)
-            store(out, c, j, sum_c)
-            store(out, d, j, sum_d)
+            sums = add_products(A, rows, B, j, 0, len(B), (zero, zero, zero, zero))
+            for i in range(4):
+                store(out, rows[i], j, sums[i])
 
 
 @kernel

@@ -11,7 +11,7 @@ from refimpl.numerics.arrays import Array, aligned_doubles
 from refimpl.numerics.compile import allocating_kernel, kernel
 from refimpl.numerics.lanes import DOUBLE_LANES, add_scaled, load, store, zeros
 from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.products import multiply
+from refimpl.numerics.products import add_products, four_from, multiply
 
 WIDTH = DOUBLE_LANES
 _STEPS_PER_CHUNK = 2**21
@@ -54,26 +54,16 @@ def mixed(V: Array, M: Array) -> Array:
 
 @allocating_kernel
 def _mix(start: int, stop: int, V: Array, M: Array, out: Array, add: bool) -> None:
-    piece = np.empty((_ROWS_AT_ONCE, M.shape[1]))
+    piece, zero, width = np.empty((_ROWS_AT_ONCE, M.shape[1])), zeros(M), V.shape[2]
     for first in range(start, stop, _ROWS_AT_ONCE):
         last = min(first + _ROWS_AT_ONCE, stop)
         for j in range(0, M.shape[1], WIDTH):
-            for a in range(first, last, 4):
-                b, c, d = min(a + 1, last - 1), min(a + 2, last - 1), min(a + 3, last - 1)
-                sum_a = sum_b = sum_c = sum_d = zeros(M)
+            for row in range(first, last, 4):
+                rows, sums = four_from(row, last), (zero, zero, zero, zero)
                 for block in range(len(V)):
-                    for left in range(0, V.shape[2], WIDTH):
-                        for lane in range(WIDTH):
-                            k = np.uint64(left + lane)
-                            row = block * V.shape[2] + left + lane
-                            sum_a = add_scaled(M, row, j, V[block, np.uint64(a), k], sum_a)
-                            sum_b = add_scaled(M, row, j, V[block, np.uint64(b), k], sum_b)
-                            sum_c = add_scaled(M, row, j, V[block, np.uint64(c), k], sum_c)
-                            sum_d = add_scaled(M, row, j, V[block, np.uint64(d), k], sum_d)
-                store(piece, a - first, j, sum_a)
-                store(piece, b - first, j, sum_b)
-                store(piece, c - first, j, sum_c)
-                store(piece, d - first, j, sum_d)
+                    sums = add_products(V[block], rows, M[block * width :], j, 0, width, sums)
+                for i in range(4):
+                    store(piece, rows[i] - first, j, sums[i])
         for block in range(len(out)):
             _put(piece, block * out.shape[2], out[block, first:last], add)
 

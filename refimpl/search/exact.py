@@ -8,7 +8,6 @@ import scipy.sparse as sp
 
 from refimpl.core import Scorer
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.compile import kernel
 from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.progress import progress_bar
@@ -16,8 +15,6 @@ from refimpl.numerics.sparse import find_entry
 
 NOBODY = -1
 MOST_RESULTS = 2**28
-_TILE = 2**18  # scores, few enough to stay in the processor's cache
-_RUN = 64  # scores that are ruled out together
 
 
 class Matches(NamedTuple):
@@ -52,58 +49,40 @@ def insert(rows: Array, scores: Array, size: int, row: int, score: float) -> int
 
 
 @kernel
-def keep_best(
-    tile: Array, candidates: Array, found: Matches, indptr: Array, indices: Array, first: int
+def offer(
+    found: Matches, forbidden: tuple[Array, Array], query: int, row: int, score: float
 ) -> None:
-    """Merge the scores of queries `first`, `first + 1`, ... into their lists, unless forbidden."""
-    for query in range(first, first + len(tile)):
-        rows, best = found.rows[query], found.scores[query]
-        for start in range(0, len(candidates), _RUN):
-            run, better = tile[query - first, start : start + _RUN], False
-            worst = tile.dtype.type(best[-1])
-            for place in range(len(run)):
-                better |= run[place] > worst
-            for place in range(len(run) * better):
-                row = candidates[start + place]
-                if run[place] > best[-1] and find_entry(indptr, indices, query, row) < 0:
-                    insert(rows, best, len(rows), row, run[place])
+    """Put a row into a query's list, if it beats the last there and is not forbidden."""
+    if score > found.scores[query, -1] and find_entry(*forbidden, query, row) < 0:
+        insert(found.rows[query], found.scores[query], found.rows.shape[1], row, score)
 
 
-def best_products(
-    left: Array, right: Array, candidates: Array, forbidden: sp.csr_array, k: int
-) -> Matches:
-    """For each query q, find the k candidates j with the highest `left[q] @ right[j]`.
-
-    `forbidden[q, j]` rules a pair out. Of equal scores, the earlier candidate wins.
-    """
-    right = right if len(candidates) == len(right) else right[candidates]
-
-    def search(start: int, stop: int, found: Matches) -> None:
-        width = _TILE // (stop - start)
-        for first in range(0, len(candidates), width):
-            some = slice(first, first + width)
-            tile = left[start:stop] @ right[some].T
-            keep_best(tile, candidates[some], found, forbidden.indptr, forbidden.indices, start)
-
-    quick = 1 + 2**34 // max(1, right.size)  # this many queries take well under a second
-    queries = min(max(64, -(-len(left) // 8)), 1024, quick)
-    with single_threaded_blas():
-        return _in_chunks(search, len(left), queries, min(k, len(candidates)))
+@kernel
+def _offer_all(
+    tile: Array, candidates: Array, found: Matches, forbidden: tuple[Array, Array], first: int
+) -> None:
+    for query in range(len(tile)):
+        for place in range(len(candidates)):
+            offer(found, forbidden, first + query, candidates[place], tile[query, place])
 
 
 def best_scores(
     scorer: Scorer, rows: Array, candidates: Array, forbidden: sp.csr_array, k: int
 ) -> Matches:
-    """Do the same for scores that are no product of vectors, such as common neighbours."""
+    """For each of these rows q, find the k candidates j with the highest scores.
+
+    `forbidden[q, j]` rules a pair out. Of equal scores, the earlier candidate wins.
+    """
 
     def search(start: int, stop: int, found: Matches) -> None:
         tile = scorer.score_rows(rows[start:stop]).take(candidates, axis=1).astype(float)
-        keep_best(tile, candidates, found, forbidden.indptr, forbidden.indices, start)
+        _offer_all(tile, candidates, found, (forbidden.indptr, forbidden.indices), start)
 
-    return _in_chunks(search, len(rows), 1 + 2**21 // len(scorer.nodes), min(k, len(candidates)))
+    return in_chunks(search, len(rows), 1 + 2**21 // len(scorer.nodes), min(k, len(candidates)))
 
 
-def _in_chunks(search: Callable[..., None], n_queries: int, chunk: int, k: int) -> Matches:
+def in_chunks(search: Callable[..., None], n_queries: int, chunk: int, k: int) -> Matches:
+    """Call `search(start, stop, found)` for each chunk of the queries, on all threads."""
     found = no_matches(n_queries, k)
     with progress_bar(n_queries, "searching") as bar:
         run_chunks(search, n_queries if k else 0, chunk, found, advance=bar.update)

@@ -11,7 +11,8 @@ from refimpl.core.decoders import DECODERS
 from refimpl.core.names import is_one_name, list_some, rows_of
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice
-from refimpl.search.exact import NOBODY, Matches, best_products, best_scores
+from refimpl.search.exact import NOBODY, Matches, best_scores
+from refimpl.search.pruning import best_products
 from refimpl.warning import warn
 
 METRICS = ("cosine", "dot", "distance", "decoder")
@@ -37,9 +38,7 @@ class Space:
         self.metric = embedding.decoder if metric == "decoder" else metric or usual
         self.nodes, self.is_distance = embedding.nodes, DECODERS[self.metric].is_distance
         self.left, self.right = embedding.factors(self.metric)
-        self.blank: Array = (
-            embedding.blank if self.is_distance else np.asarray(~embedding.vectors.any(axis=1))
-        )
+        self.blank: Array = embedding.blank if self.is_distance else embedding.zero
         self.findable: Array = ~self.blank & embedding.linked
         self._embedding = embedding
 

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,3 +135,30 @@ def test_bad_arguments_are_named(karate):
         nearest(embedding.vectors)
     with pytest.raises(KeyError, match="'a'"):
         recommend(embedding, graph_of("a-b"))
+
+
+@given(
+    st.sampled_from(["dot", "distance"]),
+    st.integers(1, 40),
+    st.sampled_from([-0.3, 0, 0.3]),  # the weight lies in the first columns, all, or the last
+    st.integers(0, 99),
+)
+def test_giving_up_early_loses_no_match_and_no_tie(metric, dim, slope, seed):
+    rng = np.random.default_rng(seed)
+    sizes = np.ceil(8 * np.exp(slope * np.arange(dim) - max(slope * dim, 0)))
+    centres = rng.choice([-1, 1], (20, dim)) * sizes
+    half = centres[rng.integers(20, size=200)] * rng.choice([1, 1, 1, 2], (200, dim))
+    Y = np.vstack([half, -half])  # whole numbers with mean 0, so that all scores are exact
+    scores = Y @ Y.T if metric == "dot" else -((Y[:, None] - Y) ** 2).sum(axis=2)
+    np.fill_diagonal(scores, -np.inf)
+    found = nearest(Embedding(range(400), Y), k=5, metric=metric)
+    assert found.target.tolist() == np.argsort(-scores, kind="stable")[:, :5].ravel().tolist()
+
+
+def test_a_query_gets_the_same_bits_alone_and_among_many_near_twins():
+    rng = np.random.default_rng(0)
+    twins = rng.normal(size=64) + 1e-4 * rng.normal(size=(500, 64))  # where the bound is tight
+    embedding = Embedding(range(500), twins)
+    together = nearest(embedding)
+    alone = pd.concat([nearest(embedding, node) for node in range(0, 500, 10)])
+    assert together[together.source % 10 == 0].values.tolist() == alone.values.tolist()
