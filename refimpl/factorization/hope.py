@@ -8,12 +8,12 @@ from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
-from refimpl.factorization.svd import split_evenly, with_background
+from refimpl.factorization.svd import background, split_evenly, with_background
 from refimpl.numerics.arrays import Array
 from refimpl.numerics.checks import check_choice, check_number
 from refimpl.numerics.eigen import as_singular, leading_eigenpairs, require_space, truncated_svd
 from refimpl.numerics.lanczos import Merit
-from refimpl.numerics.operators import geometric_series, threaded
+from refimpl.numerics.operators import geometric_series, plus_outer, threaded
 from refimpl.numerics.perron import katz_decay
 from refimpl.numerics.sparse import row_shares, with_entries
 
@@ -85,26 +85,38 @@ class HOPE(Method):
 
     def _singular_triplets(self, graph: Graph, rank: int) -> tuple[Array, Array, Array]:
         A = graph.adjacency
-        of_value: Merit | None  # what S does to an eigenvalue of A
         match self.proximity:
             case "katz":
                 decay = katz_decay(A, self.decay)
-                S, of_value = katz(A, decay), lambda x: decay * x / (1 - decay * x)
+                S = katz(A, decay)
+                if not graph.directed:
+                    M = _absorbing(A, decay, background(S, A, self.regularisation))
+                    return self._through(M, lambda x: decay * x / (1 - decay * x), rank, A.nnz)
             case "rooted_pagerank":
-                S, of_value = rooted_pagerank(A, self.decay or 0.5), None
+                S = rooted_pagerank(A, self.decay or 0.5)
             case "common_neighbours":
-                S, of_value = common_neighbours(A), np.square
+                S = common_neighbours(A)
+                if not (graph.directed or background(S, A, self.regularisation)):
+                    return self._through(threaded(A, symmetric=True), np.square, rank, A.nnz)
             case _:
-                S, of_value = adamic_adar(A), None
+                S = adamic_adar(A)
         padded = with_background(S, A, self.regularisation)
-        if of_value and padded is S and not graph.directed:  # then S has the eigenvectors of A
-            pairs = leading_eigenpairs(
-                threaded(A, symmetric=True),
-                rank,
-                lambda x: abs(of_value(x)),
-                self.seed,
-                entries=A.nnz,
-            ).checked()
-            return as_singular(pairs._replace(values=of_value(pairs.values)))
         symmetric = not graph.directed and self.proximity != "rooted_pagerank"
         return truncated_svd(padded, rank, self.seed, symmetric=symmetric)
+
+    def _through(
+        self, M: LinearOperator, f: Merit, rank: int, entries: int
+    ) -> tuple[Array, Array, Array]:
+        """Decompose f(M). It has the eigenvectors of the symmetric M, which is cheaper to apply."""
+        pairs = leading_eigenpairs(M, rank, lambda x: abs(f(x)), self.seed, entries=entries)
+        return as_singular(pairs.checked()._replace(values=f(pairs.values)))
+
+
+def _absorbing(A: sp.csr_array, decay: float, faint: float) -> LinearOperator:
+    """Return the matrix whose Katz proximity is the symmetric A's, plus `faint` in every entry.
+
+    With S as that proximity, I + S is the inverse of I - decay A. By the formula of Sherman and
+    Morrison, adding a matrix of rank one to either takes one from the other.
+    """
+    M, w = threaded(A, symmetric=True), 1 - decay * A.sum(axis=1)
+    return plus_outer(M, faint / (1 + faint * w.sum()) / decay * w, w) if faint else M

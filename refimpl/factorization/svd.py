@@ -19,12 +19,17 @@ def split_evenly(U: Array, s: Array, V: Array) -> tuple[Array, Array]:
     return U * np.sqrt(s), V * np.sqrt(s)
 
 
-def with_background(S: LinearOperator, A: sp.csr_array, share: float) -> LinearOperator:
-    """Spread this share of S's sum over all its entries, or return S itself if A is connected."""
+def background(S: LinearOperator, A: sp.csr_array, share: float) -> float:
+    """Return this share of S's mean entry, or 0 if A is connected."""
     if share == 0 or sp.csgraph.connected_components(A, connection="strong")[0] == 1:
-        return S
-    ones = np.ones(A.shape[0])
-    return plus_outer(S, share * (S @ ones).mean() / len(ones) * ones, ones)
+        return 0.0
+    return float(share * (S @ np.ones(A.shape[0])).mean() / A.shape[0])
+
+
+def with_background(S: LinearOperator, A: sp.csr_array, share: float) -> LinearOperator:
+    """Add the background to every entry of S. If there is none, return S itself."""
+    faint, ones = background(S, A, share), np.ones(A.shape[0])
+    return plus_outer(S, faint * ones, ones) if faint else S
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,13 @@
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import assume, given
 
 from refimpl import Graph, datasets
 from refimpl.factorization import HOPE
 from refimpl.factorization.hope import PROXIMITIES
+from refimpl.numerics.lanczos import TOLERANCE
 from tests.graphs import dense, graph_of, graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore:nodes with no edge")
@@ -47,6 +49,23 @@ def test_the_error_is_the_sum_of_the_discarded_squares(graph, name):
 @pytest.mark.parametrize("directed", [False, True])
 def test_the_sparse_route_reaches_the_same_optimum(name, directed):
     assert_optimal(datasets.block_model([300, 250, 150], 0.04, 0.005, directed=directed), name, 12)
+
+
+@pytest.mark.parametrize("name", PROXIMITIES)
+@pytest.mark.parametrize("share", [0.01, 1])
+def test_the_background_is_added_to_the_proximity_of_a_graph_in_pieces(name, share):
+    large = datasets.block_model([300, 250, 150], 0.04, 0.005).adjacency
+    graph = Graph(sp.block_diag([large, [[0, 1], [1, 0]], [[0, 3], [3, 0]]]))
+    decay = {"katz": 0.8 / np.linalg.norm(dense(graph), 2), "rooted_pagerank": 0.7}.get(name)
+    S = proximity_matrix(dense(graph), name, decay)
+    U, s, Vt = np.linalg.svd(S + share * S.mean())
+    rank = 5 if name == "rooted_pagerank" else 3  # which also has a layer for each pair
+    embedding = HOPE(dim=2 * rank, proximity=name, decay=decay, regularisation=share).embed(graph)
+    expected = U[:, :rank] * s[:rank] @ Vt[:rank]
+    errors = np.linalg.norm(embedding.score_rows(np.arange(len(S))) - expected, axis=1)
+    sizes = np.linalg.norm(expected, axis=1)
+    assert np.linalg.norm(errors) < TOLERANCE * np.linalg.norm(sizes)
+    assert (errors < sizes / 10).all()  # the pairs' rows, which are faint, are not just noise
 
 
 def test_a_chain_by_hand():
