@@ -1,7 +1,12 @@
 """Write vectors in formats that other programs read."""
 
+import csv
 import re
+from collections.abc import Iterator
+from types import SimpleNamespace
 
+import numpy as np
+import orjson
 import pandas as pd
 
 from refimpl.core.names import list_some
@@ -23,10 +28,14 @@ def spreadsheet_safe(text: str) -> str:
 
 
 def write_csv(path: PathLike, table: pd.DataFrame) -> None:
-    """Write a table of numbers whose index holds node names."""
-    names = pd.Index([str(name) for name in table.index], name=table.index.name)
-    _require_distinct(names.map(spreadsheet_safe))
-    write_rows(path, table.set_axis(names).reset_index(allow_duplicates=True))
+    """Write a table of finite numbers whose index holds node names."""
+    names = pd.Index([spreadsheet_safe(str(name)) for name in table.index])
+    _require_distinct(names)
+    line = csv.writer(SimpleNamespace(write=lambda text: text.removesuffix("\r\n"))).writerow
+    heading = line([spreadsheet_safe(str(name)) for name in [table.index.name, *table.columns]])
+    with replacing(path) as file:
+        file.write(f"{heading}\n".encode(_for_excel([heading, *names])))
+        file.writelines(_lines([line([name]) for name in names], table.to_numpy(), b","))
 
 
 def write_rows(path: PathLike, table: pd.DataFrame) -> None:
@@ -37,10 +46,8 @@ def write_rows(path: PathLike, table: pd.DataFrame) -> None:
         cells = [spreadsheet_safe(x) if isinstance(x, str) else x for x in safe.iloc[:, j]]
         safe.isetitem(j, pd.Series(cells, safe.index, object))
         texts += map(str, cells)
-    with replacing(path) as file:  # the byte-order mark tells Excel that the text is UTF-8
-        safe.to_csv(
-            file, index=False, encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig"
-        )
+    with replacing(path) as file:
+        safe.to_csv(file, index=False, encoding=_for_excel(texts))
 
 
 def word2vec_names(nodes: pd.Index) -> pd.Index:
@@ -59,13 +66,23 @@ def word2vec_names(nodes: pd.Index) -> pd.Index:
 def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
     """Write a line with the shape, then a line for each node: its name and its numbers."""
     names = word2vec_names(nodes)
-    line = "%s" + " %.9g" * vectors.shape[1] + "\n"  # nine digits pin down a float32
     with replacing(path) as file:
         file.write(f"{len(names)} {vectors.shape[1]}\n".encode())
-        for start in range(0, len(names), _ROWS_PER_BLOCK):
-            block = slice(start, start + _ROWS_PER_BLOCK)
-            rows = zip(names[block], vectors[block].tolist(), strict=True)
-            file.write("".join(line % (name, *vector) for name, vector in rows).encode())
+        file.writelines(_lines(names.tolist(), vectors, b" "))
+
+
+def _lines(names: list[str], numbers: Array, gap: bytes) -> Iterator[bytes]:
+    """Yield each name with its row of numbers, in the fewest digits that pin them down."""
+    for start in range(0, len(names), _ROWS_PER_BLOCK):
+        block = slice(start, start + _ROWS_PER_BLOCK)
+        text = orjson.dumps(np.ascontiguousarray(numbers[block]), option=orjson.OPT_SERIALIZE_NUMPY)
+        for name, row in zip(names[block], text[2:-2].split(b"],["), strict=True):
+            yield name.encode() + gap + row.replace(b",", gap) + b"\n"
+
+
+def _for_excel(texts: list[str]) -> str:
+    """Name the encoding. Excel needs a byte-order mark to see that a text is UTF-8."""
+    return "utf-8" if "".join(texts).isascii() else "utf-8-sig"
 
 
 def _require_distinct(names: pd.Index) -> None:

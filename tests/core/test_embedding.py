@@ -77,6 +77,16 @@ def test_csv_keeps_every_bit_and_escapes_only_formulas(tmp_path):
     assert table.mass.tolist() == list(range(7))
 
 
+def test_csv_keeps_odd_names_and_numbers_of_every_size_across_blocks(tmp_path):
+    names = ["", "two\nlines", "ends\r\n", "],[", " padded ", *map(str, range(9000))]
+    bits = np.random.default_rng(0).integers(0, 2**32, (len(names), 3), dtype=np.uint32)
+    embedding = Embedding(names, np.nan_to_num(bits.view(np.float32)))
+    embedding.to_csv(tmp_path / "out.csv")
+    table = pd.read_csv(tmp_path / "out.csv", dtype=str, na_filter=False, index_col="node")
+    assert table.index.tolist() == names
+    np.testing.assert_array_equal(table.to_numpy(float).astype(np.float32), embedding.vectors)
+
+
 def test_gensim_reads_the_word2vec_export(tmp_path):
     embedding = Embedding(["fig", 7, "Zoë"], np.random.default_rng(0).normal(size=(3, 5)))
     embedding.to_word2vec(tmp_path / "out.txt")
