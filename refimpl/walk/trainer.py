@@ -17,10 +17,10 @@ from refimpl.walk.steps import PADDING
 from refimpl.walk.tiles import TILES_PER_LOSS
 from refimpl.walk.updates import empty_updates
 
-_LARGEST_BATCH = 2048  # positions
+_LARGEST_BATCH = 1024  # positions. In a larger one, the cap holds hubs back and F1 falls.
 _BATCH_BYTES = 12 * 2**20  # of gradients, which should stay in the cache until they are applied
 _SPAN_BYTES = 2**27  # of gradients, between two looks at Ctrl-C and the progress bar
-_POSITIONS_PER_CHUNK = 256
+_POSITIONS_PER_CHUNK = 128
 _LAST_RATE = 0.004  # as a share of the first: word2vec's 0.0001 / 0.025
 _POINTS_ON_CURVE = 50
 
