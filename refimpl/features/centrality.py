@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from scipy.sparse.linalg import bicgstab
 
 from refimpl.core import GraphLike, as_graph
 from refimpl.core.names import is_one_name
 from refimpl.numerics.arrays import Array
-from refimpl.numerics.blas import single_threaded_blas
 from refimpl.numerics.checks import check_choice, check_number
-from refimpl.numerics.operators import operator, sparse_product
 from refimpl.numerics.perron import perron_vector
+from refimpl.numerics.relaxation import relaxed_shares
 from refimpl.numerics.sparse import pattern, row_shares
 
 _PAGERANK_ERROR = 1e-12  # in all entries together
@@ -88,15 +86,6 @@ def surf(P: sp.csr_array, restart: Array, damping: float, guess: Array | None = 
     return x
 
 
-def _first_guess(P: sp.csr_array, restart: Array, damping: float) -> Array:
-    """Solve x = damping P^T x + restart by a Krylov method, which needs far fewer rounds."""
-    n, follow = len(restart), sparse_product(P.T.tocsr() * -damping)
-    with single_threaded_blas(), np.errstate(all="ignore"):
-        system = operator(n, lambda X: X + follow(X))
-        x = np.maximum(bicgstab(system, restart, restart, rtol=1e-14, maxiter=200)[0], 0)
-    return x / x.sum() if 0 < x.sum() < np.inf else restart
-
-
 def pagerank(
     graph: GraphLike, *, damping: float = 0.85, root: Any = None, weighted: bool = True
 ) -> pd.Series:
@@ -119,5 +108,5 @@ def pagerank(
         raise ValueError("root must name at least one node")
     P = row_shares(graph.adjacency if weighted else pattern(graph.adjacency))
     restart /= restart.sum()
-    guess = _first_guess(P, restart, damping)
+    guess = relaxed_shares(P, restart, damping, _PAGERANK_ERROR / 4, reversible=not graph.directed)
     return pd.Series(surf(P, restart, damping, guess), graph.nodes, name="pagerank")
