@@ -11,7 +11,6 @@ from benchmarks import (
     feature_speed,
     function_races,
     jobs,
-    limits,
     method_races,
     pair_speed,
     pointwise_speed,
@@ -29,7 +28,6 @@ PAGE = DOCS / "performance.md"
 ROWS: dict[str, Callable[[], Table]] = {
     "negative-sampling": partial(walk_speed.skipgram, Node2Vec),
     "hierarchical-softmax": partial(walk_speed.skipgram, DeepWalk),
-    "skip-gram-stages": limits.table,
     "uniform-walks": partial(walk_speed.walks, 1.0),
     "biased-walks": partial(walk_speed.walks, 0.25),
     "footprint": walk_speed.footprint,
