@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.linalg import LinearOperator, SuperLU, cg, splu
+from scipy.sparse.linalg import SuperLU, splu
 
 from refimpl.numerics.arrays import Array
+from refimpl.numerics.conjugate import conjugate_gradients
 from refimpl.numerics.eigen import LARGEST_DENSE, leading_eigenpairs
 from refimpl.numerics.lanczos import Estimate
 from refimpl.numerics.operators import Action, operator, sparse_product
-from refimpl.numerics.parallel import run_chunks
 from refimpl.numerics.sparse import entry_rows
 from refimpl.numerics.tall import add_outer
 
@@ -50,21 +50,13 @@ class Laplacian:
 
     def solve(self, X: Array) -> Array:
         """Return a Y with L Y = X. X's columns must sum to 0, and Y's may be shifted."""
-        Y = np.zeros(X.shape)
         if self.factorises_cheaply:
-            rows, factors = self._factors
+            Y, (rows, factors) = np.zeros(X.shape), self._factors
             Y[rows] = factors.solve(X[rows])
             return Y
-        L = LinearOperator(
-            self.A.shape, lambda x: self._sparse @ x - self.tau * x.mean(), dtype=float
-        )
-        rough_inverse = sp.diags_array(1 / self.degrees)
-
-        def iterate(column: int, _: int) -> None:
-            Y[:, column] = cg(L, X[:, column] - X[:, column].mean(), rtol=1e-6, M=rough_inverse)[0]
-
-        run_chunks(iterate, X.shape[1], 1)
-        return Y
+        scale = self.degrees**-0.5  # on both sides, which evens out the eigenvalues
+        B = scale[:, None] * (X - X.mean(axis=0))
+        return scale[:, None] * conjugate_gradients(self.scaled(scale, scale), B)
 
     @cached_property
     def _factors(self) -> tuple[Array, SuperLU]:

@@ -89,8 +89,10 @@ def _judged(
     M: LinearOperator, found: Estimate, merit: Merit, bounds: tuple[float, float]
 ) -> Estimate:
     """Give the polynomial's eigenvectors their values and errors under M itself."""
-    X = found.images()  # one product better than the vectors
-    X = M @ X - X * np.where(found.values > 0, *bounds)  # and rid of the spectrum's other end
+    images = found.images()  # one product better than the vectors
+    X, ends = M @ images, np.diag(np.where(found.values > 0, *bounds))
+    combine(images, ends, X, subtract=True)  # and rid of the spectrum's other end
+    del images
     X /= np.sqrt(np.einsum("ij,ij->j", X, X))
     MX = M @ X
     values, mixes = scipy.linalg.eigh(inner(X, MX), inner(X, X))
