@@ -35,6 +35,12 @@ def graphs() -> dict[str, Graph]:
     return {title: with_labels(graph) for title, graph in found.items()}
 
 
+def warm_ups() -> list[Graph]:
+    """Return small graphs that between them reach the kernels: sparse, dense and directed."""
+    planted = (datasets.block_model([300, 300], inside, 0.002) for inside in (0.02, 0.1))
+    return [with_labels(graph) for graph in (*planted, datasets.load("drosophila"))]
+
+
 def with_labels(graph: Graph) -> Graph:
     """Label the nodes by quarters, so that every graph suits every job."""
     return graph.replace(labels=4 * np.arange(graph.n_nodes) // graph.n_nodes)

@@ -35,8 +35,8 @@ def table(make_races: Callable[[], dict[str, Race]]) -> Table:
     torch.set_num_threads(1)  # threads that start here would be missing after a fork
     graphs, rows = jobs.graphs(), []
     for name, race in make_races().items():
-        for graph in datasets.block_model([300, 300], 0.02, 0.002), datasets.load("drosophila"):
-            if (course := race.course(jobs.with_labels(graph))) is not None:
+        for graph in jobs.warm_ups():
+            if (course := race.course(graph)) is not None:
                 race.ours(course)()  # compiles
         rows.append({"Job": f"`{name}`", **{t: _cell(race, graph) for t, graph in graphs.items()}})
         print(*rows[-1].values(), sep=" | ", file=sys.stderr, flush=True)

@@ -33,9 +33,8 @@ def table(make_jobs: Callable[[], dict[str, jobs.Job]]) -> Table:
     """Return a row for each job and a column for each graph."""
     warnings.simplefilter("ignore")
     graphs, rows = jobs.graphs(), []
-    small = jobs.with_labels(datasets.block_model([300, 300], 0.02, 0.002))
     for name, job in make_jobs().items():
-        for graph in small, jobs.with_labels(datasets.load("drosophila")):
+        for graph in jobs.warm_ups():
             with suppress(ValueError):
                 job(graph)()  # compiles
         limits = _STEADY.get(name, "training"), _PATIENCE.get(name, 600)
