@@ -40,29 +40,41 @@ class Gravity(PairDecoder):
         squares = (self.positions(sources) - self.positions(targets)).square().sum(-1)
         return targets[..., -1] - self.distance_weight * torch.log(squares + self.epsilon)
 
-    @torch.no_grad()
     def tile_loss(self, sources: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
-        """Work out the gradients by hand, which takes half the passes over the tile."""
+        return self._by_hand(sources, targets, mirrored=False)
+
+    def mirrored_loss(self, sources: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
+        return self._by_hand(sources, targets, mirrored=True)
+
+    @torch.no_grad()
+    def _by_hand(self, sources: Tensor, targets: Tensor, *, mirrored: bool) -> tuple[Tensor, ...]:
+        """Work out the gradients without autograd. A pair and its reverse share one distance."""
         a, b = self.positions(sources), self.positions(targets)
         left = torch.column_stack([a, a.new_ones(len(a)), a.square().sum(1) + self.epsilon])
         right = torch.column_stack([-2 * b, b.square().sum(1), b.new_ones(len(b))])
         squares = (left @ right.T).clamp_(min=self.epsilon)  # the clamp is against rounding
-        x = squares.log()
-        torch.add(targets[:, -1].contiguous(), x, alpha=-self.distance_weight, out=x)
-        loss, chances = softplus_and_slope(x)  # the chances are also d loss / d x
-        d_mass, springs = chances.sum(0), chances.div_(squares)
-        d_sources = self._pull(sources, a, springs @ pad(b, (0, 1), value=1))
-        d_targets = self._pull(targets, b, (left[:, :-1].T @ springs).T)
-        d_targets[:, -1] = d_mass
-        return loss, d_sources, d_targets
+        logs = squares.log()
+
+        def drawn_by(masses: Tensor) -> tuple[Tensor, Tensor]:
+            return softplus_and_slope(masses.contiguous().sub(logs, alpha=self.distance_weight))
+
+        loss, chances = drawn_by(targets[:, -1])  # the chances are also d loss / d log-odds
+        by_source_mass, by_target_mass = a.new_zeros(len(a)), chances.sum(0)
+        if mirrored:
+            more, back = drawn_by(sources[:, -1:])
+            loss, by_source_mass, chances = loss + more, back.sum(1), chances.add_(back)
+        springs = chances.div_(squares)
+        by_sources = self._pull(sources, a, springs @ pad(b, (0, 1), value=1)), by_source_mass
+        by_targets = self._pull(targets, b, (left[:, :-1].T @ springs).T), by_target_mass
+        return loss, torch.column_stack(by_sources), torch.column_stack(by_targets)
 
     def _pull(self, rows: Tensor, places: Tensor, sums: Tensor) -> Tensor:
-        """Return the gradient by rows of Z, given the springs' sums of the other ends, and of 1."""
+        """Return the gradient by positions, given the springs' sums of the other ends, and of 1."""
         pull = 2 * self.distance_weight * (sums[:, :-1] - sums[:, -1:] * places)
         if self.normalise:  # only the part along the sphere counts, and less for a long row
             along = pull - (pull * places).sum(1, keepdim=True) * places
             pull = along / rows[:, :-1].norm(dim=1, keepdim=True).clamp(min=1e-12)
-        return pad(pull, (0, 1))
+        return pull
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,25 +3,31 @@
 import torch
 from torch import Tensor, nn
 
-_SATURATED = 40.0  # beyond this, softplus(x) is x to the last bit
+_LOWEST = -40.0  # far smaller chances are slow to compute with
 
 
 def softplus_and_slope(x: Tensor) -> tuple[Tensor, Tensor]:
     """Return the sum of softplus(x), and its gradient sigmoid(x), from a single exponential."""
-    odds = x.clamp(-_SATURATED, _SATURATED)  # far smaller odds are slow to compute with
-    excess = (x - odds).relu_().sum() if x.max() > _SATURATED else 0
-    above_one = odds.exp_() + 1
-    odds /= above_one
-    return above_one.log_().sum() + excess, odds
+    x = x.clamp(min=_LOWEST)
+    chances = x.sigmoid()
+    return x.sub_(chances.log()).sum(), chances
 
 
 class PairDecoder(nn.Module):
-    """The base of decoders. Write `forward`; the rest is only for speed."""
+    """The base of decoders. Write `forward`; the rest is only for speed.
 
-    @property
-    def symmetric(self) -> bool:
-        """Whether a pair has the same log-odds both ways, which spares half of the pairs."""
-        return False
+    Attributes:
+        symmetric: Whether a pair has the same log-odds both ways, which spares half of the pairs.
+    """
+
+    symmetric = False
+
+    def __init_subclass__(cls) -> None:
+        """Keep a new `forward` from inheriting the short cuts of another formula."""
+        super().__init_subclass__()
+        for name in "symmetric", "all_pairs", "tile_loss", "mirrored_loss":
+            if "forward" in vars(cls) and name not in vars(cls):
+                setattr(cls, name, vars(PairDecoder)[name])
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
         """Return the log-odds of each pair. The last axis holds the vectors; others broadcast."""
@@ -43,13 +49,19 @@ class PairDecoder(nn.Module):
         loss, slope = softplus_and_slope(x.detach())
         return loss, *torch.autograd.grad(x, ends + trained, slope, materialize_grads=True)
 
+    def mirrored_loss(self, sources: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
+        """Return `tile_loss` for these pairs and their reverses together."""
+        there = self.tile_loss(sources, targets)
+        if self.symmetric:
+            return tuple(2 * part for part in there)
+        loss, by_targets, by_sources, *rest = self.tile_loss(targets, sources)
+        return tuple(map(torch.add, there, [loss, by_sources, by_targets, *rest]))
+
 
 class InnerProduct(PairDecoder):
     """The log-odds are z_i . z_j, the same in both directions."""
 
-    @property
-    def symmetric(self) -> bool:
-        return type(self) is InnerProduct  # a subclass may score in another way
+    symmetric = True
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
         return (sources * targets).sum(-1)

@@ -43,11 +43,11 @@ class _AllPairs(_Sum):
         total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
         runs = list(zip(Z.split(side), dZ.split(side), strict=True))
         for i, (sources, d_sources) in enumerate(runs):
-            for targets, d_targets in runs[i * decoder.symmetric :]:
-                parts = decoder.tile_loss(sources, targets)
-                times = 2 if decoder.symmetric and targets is not sources else 1
+            for targets, d_targets in runs[i:]:
+                loss = decoder.tile_loss if targets is sources else decoder.mirrored_loss
+                parts = loss(sources, targets)
                 for whole, part in zip([total, d_sources, d_targets, *sums], parts, strict=True):
-                    whole.add_(part, alpha=times)
+                    whole += part
         context.save_for_backward(dZ, *sums)
         return total
 

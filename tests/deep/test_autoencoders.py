@@ -37,6 +37,20 @@ class Bilinear(deep.PairDecoder):
         return (sources @ self.W * targets).sum(-1)
 
 
+def negated(base):
+    """A student's variation on one of our decoders, whose short cuts then no longer hold."""
+
+    class Negated(base):
+        def forward(self, sources, targets):
+            return sources[..., 0] - super().forward(sources, targets)
+
+    return Negated()
+
+
+def every_pair(Z, decoder):
+    return decoder(Z[:, None], Z[None])
+
+
 def squares(Y):
     return ((Y[:, None] - Y[None]) ** 2).sum(-1)
 
@@ -52,6 +66,8 @@ DECODERS = {
         ),
     ),
     "trained": (Bilinear(), lambda Z, decoder: Z @ decoder.W @ Z.T),
+    "changed dot": (negated(InnerProduct), every_pair),
+    "changed gravity": (negated(Gravity), every_pair),
 }
 
 
