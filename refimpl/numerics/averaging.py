@@ -26,9 +26,9 @@ def average_neighbours(A: sp.csr_array, X: Array | sp.csr_array, out: Array) -> 
         places, values = (part.reshape(len(out), -1) for part in (X.indices, X.data))
         run_chunks(_average_sparse, len(out), rows, *arrays, places, values, out)
     elif len(X) <= _MOST_ROWS_CACHED and A.nnz >= _DEGREE_FOR_PANELS * len(X):
-        run_chunks(
-            multiply_panel, X.shape[1], PANEL, *arrays[:2], _shares(A.indptr, A.data), X, out
-        )
+        shares = np.empty(A.nnz, np.float32)
+        run_chunks(_fill_shares, len(out), rows_per_chunk(A, 16), A.indptr, A.data, shares)
+        run_chunks(multiply_panel, X.shape[1], PANEL, *arrays[:2], shares, X, out)
     else:
         run_chunks(_average_dense, len(out), rows, *arrays, X, out)
     return out
@@ -37,13 +37,18 @@ def average_neighbours(A: sp.csr_array, X: Array | sp.csr_array, out: Array) -> 
 @allocating_kernel
 def _shares(bounds: Array, weights: Array) -> Array:
     shares = np.empty(bounds[-1], np.float32)
-    for row in range(len(bounds) - 1):
+    _fill_shares(0, len(bounds) - 1, bounds, weights, shares)
+    return shares
+
+
+@kernel
+def _fill_shares(start: int, stop: int, bounds: Array, weights: Array, shares: Array) -> None:
+    for row in range(start, stop):
         total = 0.0
         for k in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             total += weights[k]
         for k in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             shares[k] = weights[k] * (1 / total)
-    return shares
 
 
 @allocating_kernel
