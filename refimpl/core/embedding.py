@@ -14,7 +14,7 @@ from refimpl.core.names import Names, is_one_name, list_some, rows_of, unique_in
 from refimpl.core.newcomers import neighbour_shares
 from refimpl.core.scorer import Scorer, top_k
 from refimpl.core.storage import PathLike
-from refimpl.numerics.arrays import Array
+from refimpl.numerics.arrays import Array, read_only
 from refimpl.numerics.checks import check_choice, check_integer
 
 LOWEST_SCORE = float(np.finfo(np.float32).min)
@@ -84,23 +84,17 @@ class Embedding(Scorer):
     @cached_property
     def linked(self) -> Array:
         """A read-only mask of the rows that are not isolated."""
-        mask = ~self.nodes.isin(self.isolated)
-        mask.flags.writeable = False
-        return mask
+        return read_only(~self.nodes.isin(self.isolated))
 
     @cached_property
     def zero(self) -> Array:
         """A read-only mask of the rows whose vector is all zeros."""
-        mask = np.asarray(~self.vectors.any(axis=1))
-        mask.flags.writeable = False
-        return mask
+        return read_only(np.asarray(~self.vectors.any(axis=1)))
 
     @cached_property
     def blank(self) -> Array:
         """A read-only mask of the isolated nodes for which the method defined no vector."""
-        mask = ~self.linked & self.zero
-        mask.flags.writeable = False
-        return mask
+        return read_only(~self.linked & self.zero)
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -240,8 +234,7 @@ class Embedding(Scorer):
         finite = np.isfinite(table).reshape(len(table), -1).all(axis=1)
         if not finite.all():
             raise ValueError(f"{what} hold NaN or infinity for {list_some(self.nodes[~finite])}")
-        table.flags.writeable = False
-        return table
+        return read_only(table)
 
     @property
     def _similarity_factors(self) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from refimpl.core import adjacency as rules
 from refimpl.core.names import Names, as_index, rows_of, unique_index
 from refimpl.core.node_data import join_features, join_sides, join_values
-from refimpl.numerics.arrays import Array
+from refimpl.numerics.arrays import Array, read_only
 from refimpl.numerics.sparse import entry_rows, is_symmetric, pattern, without_diagonal
 
 
@@ -141,9 +141,7 @@ class Graph:
         loops, ends = self._loops, np.diff(self._matrix.indptr)
         if self._directed:
             ends = ends + np.bincount(self._matrix.indices, minlength=self.n_nodes) - loops
-        mask = ends > loops
-        mask.flags.writeable = False
-        return mask
+        return read_only(ends > loops)
 
     def loopless(self, *, weighted: bool = True) -> sp.csr_array:
         """Return `adjacency` without self-loops and, unless `weighted`, with 1 for every weight."""

@@ -1,4 +1,4 @@
-"""The array type used in annotations, and arrays that start on a cache line."""
+"""The array type used in annotations, and arrays that are locked or start on a cache line."""
 
 import math
 from typing import Any
@@ -8,6 +8,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _CACHE_LINE = 64  # bytes
+
+
+def read_only(array: Array) -> Array:
+    """Lock an array against writing, and return it."""
+    array.flags.writeable = False
+    return array
 
 
 def aligned_zeros(*shape: int) -> Array:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from refimpl.numerics.arrays import Array
+from refimpl.numerics.arrays import Array, read_only
 from refimpl.numerics.compile import kernel
 from refimpl.numerics.lanes import DOUBLE_LANES, LANES, add_scaled, exceeds, load, store, zeros
 from refimpl.numerics.parallel import run_chunks
@@ -38,16 +38,15 @@ def best_products(
     """Do as `best_scores` does, where the score of q to j is `left[q] @ right[j]`."""
     lanes = LANES if right.itemsize == 4 else DOUBLE_LANES
     head = round(right.shape[1] * (_HEAD if len(left) > _FEW else 1))
-    others = np.ascontiguousarray(right).view()
-    others.flags.writeable = False  # so that there is one kind to compile for
+    others = read_only(np.ascontiguousarray(right).view())  # one kind to compile for
     other_tails, barred = _tails(others, head), (forbidden.indptr, forbidden.indices)
 
     def search(start: int, stop: int, found: Matches) -> None:
         some = np.zeros((stop - start + (start - stop) % lanes, left.shape[1]), right.dtype)
         some[: stop - start] = left[start:stop]
-        some.flags.writeable = False
         runs = some.reshape(-1, lanes, some.shape[1]).swapaxes(1, 2).copy()
-        pairs = _Pairs(runs, _tails(some, head).reshape(-1, lanes), others, other_tails, head)
+        tails = _tails(read_only(some), head).reshape(-1, lanes)
+        pairs = _Pairs(runs, tails, others, other_tails, head)
         worst = np.full((len(runs), lanes), np.inf, some.dtype)  # so that the padding finds nothing
         worst.flat[: stop - start] = -np.inf
         cached = 4 + _CACHED_BYTES // some[0].nbytes // 4 * 4

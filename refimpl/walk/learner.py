@@ -56,7 +56,7 @@ class PairLearner(Method):
         if start is not None:
             if start.dim != dim:
                 raise ValueError(f"dim must be {start.dim}, the width of start, not {dim}")
-            known = graph.nodes.isin(start.nodes[start.vectors.any(axis=1)])
+            known = graph.nodes.isin(start.nodes[~start.zero])
             if not known.any():
                 raise ValueError(f"start knows none of the nodes, but {list_some(start.nodes)}")
             rows = start.rows(graph.nodes[known])
