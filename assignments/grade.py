@@ -18,8 +18,8 @@ from nbformat import NotebookNode
 
 from assignments import marking
 from assignments.release import SOURCES, with_solutions
+from refimpl.core.checks import check_integer
 from refimpl.core.export import write_rows
-from refimpl.numerics.checks import check_integer
 
 _CELLS_OF_TIME = 5  # a submission may take as long as this many cells that time out
 _MOST_BYTES = 4 * 2**30

@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 
 from publishing.downloads import write_wheel
-from refimpl.numerics.checks import check_seed
+from refimpl.core.checks import check_seed
 
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted((ROOT / "assignments" / "source").glob("*.ipynb"))

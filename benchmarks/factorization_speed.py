@@ -12,11 +12,11 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh, svds
 from benchmarks.pages import Table
 from benchmarks.timing import comparison, take_turns
 from refimpl import Graph, Method, datasets
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import row_shares
 from refimpl.factorization import HOPE, LLE, LaplacianEigenmaps
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.lanczos import TOLERANCE
-from refimpl.numerics.perron import katz_decay
-from refimpl.numerics.sparse import row_shares
+from refimpl.fast.linalg.lanczos import TOLERANCE
+from refimpl.fast.linalg.perron import katz_decay
 
 
 def _race(

@@ -12,9 +12,9 @@ from benchmarks.scores import micro_macro
 from benchmarks.timing import comparison, in_new_process, take_turns
 from benchmarks.walk_speed import three_graphs
 from refimpl import Embedding, Graph
+from refimpl.core.arrays import Array
 from refimpl.evaluation import classification
 from refimpl.fastrp import FastRP
-from refimpl.numerics.arrays import Array
 
 WEIGHTS = [0.25, 1.0, 2.0, 2.0]
 

@@ -11,9 +11,9 @@ from sklearn.svm import SVC
 
 from benchmarks.pages import Table
 from refimpl import datasets, evaluation
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.parallel import run_chunks
 from refimpl.features import GraphWave, HandMadeFeatures, WeisfeilerLehman
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.parallel import run_chunks
 from refimpl.walk import AnonymousWalks, Node2Vec
 
 PENALTIES = (0.01, 0.1, 1, 10, 100, 1000)

@@ -11,8 +11,8 @@ from benchmarks.jobs import Job, calling, connected, scoring, some_pairs
 from benchmarks.races import Race
 from refimpl import Embedding, Graph, features, search, walk
 from refimpl.core.decoders import unit_rows
+from refimpl.core.sampling import sample_rows
 from refimpl.fastrp import FastRP
-from refimpl.numerics.sampling import sample_rows
 
 SOURCES, QUERIES, MOST_INDEXED = 128, 2000, 20_000
 

@@ -8,9 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl import Embedding, Graph, datasets, evaluation, features, methods, search, walk
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import without_diagonal
 from refimpl.fastrp import FastRP
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import without_diagonal
 
 # A job prepares what it needs from a graph, and returns the call to be timed.
 Job = Callable[[Graph], Callable[[], Any]]

@@ -60,7 +60,7 @@ def measure(call: Callable[[], Any], steady: str | None = None, patience: float 
     signal.signal(signal.SIGALRM, look)
     signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)
     try:
-        with patch("refimpl.numerics.progress.tqdm", new_bar):
+        with patch("refimpl.core.progress.tqdm", new_bar):
             call()
     except KeyboardInterrupt:
         if not interrupted:

@@ -13,9 +13,9 @@ from benchmarks import pointwise_speed as pointwise
 from benchmarks.jobs import LARGE, Job, calling, connected
 from benchmarks.races import Race
 from refimpl import Graph, Method, methods
+from refimpl.core.sparse import normalised_adjacency
 from refimpl.deep.gae import MOST_NODES_DECODED
-from refimpl.numerics.lanczos import TOLERANCE
-from refimpl.numerics.sparse import normalised_adjacency
+from refimpl.fast.linalg.lanczos import TOLERANCE
 
 Settings = Callable[[Graph], dict[str, Any]]
 MOST_SAMPLES = 2_000_000

@@ -13,13 +13,13 @@ from benchmarks.jobs import connected
 from benchmarks.pages import Table
 from benchmarks.timing import comparison, in_new_process, repeats_for, take_turns
 from refimpl import Embedding, Graph, Method, datasets
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import row_shares
 from refimpl.factorization import GraRep, NetMF
 from refimpl.factorization.grarep import step_matrices
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.eigen import truncated_svd
-from refimpl.numerics.lanczos import TOLERANCE
-from refimpl.numerics.sparse import row_shares
-from refimpl.numerics.square import as_operator
+from refimpl.fast.linalg.eigen import truncated_svd
+from refimpl.fast.linalg.lanczos import TOLERANCE
+from refimpl.fast.linalg.square import as_operator
 
 GRAPHS = {"blogcatalog": 128, "ca_grqc": 32, "football": 16}  # and the columns of a block
 

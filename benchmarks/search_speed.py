@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.pages import Table
 from benchmarks.timing import comparison, take_turns
 from refimpl import Embedding, datasets
+from refimpl.core.arrays import Array
 from refimpl.core.decoders import unit_rows
 from refimpl.fastrp import FastRP
-from refimpl.numerics.arrays import Array
 from refimpl.search import HNSW, nearest
 
 QUERIES, K, RECALL = 5000, 10, 0.99

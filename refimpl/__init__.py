@@ -21,15 +21,15 @@ __all__ = [
 if TYPE_CHECKING:
     from refimpl import datasets
     from refimpl.core import Embedding, Graph, GraphWarning, Method, as_graph
+    from refimpl.fast.runtime.parallel import threads
     from refimpl.files import read_edges, read_features, read_graph, read_labels
-    from refimpl.numerics import threads
 else:  # pandas and Numba take most of a second to load, and `refimpl --help` needs neither
     __getattr__ = on_demand(
         __name__,
         **dict.fromkeys(["Embedding", "Graph", "GraphWarning", "Method", "as_graph"], "core"),
         **dict.fromkeys(["read_edges", "read_features", "read_graph", "read_labels"], "files"),
         datasets="datasets",
-        threads="numerics",
+        threads="fast.runtime.parallel",
     )
 
 

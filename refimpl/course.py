@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.stats import binom
 
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 
 _FALSE_ALARMS = 1e-7  # the chance that `expect_frequencies` fails a right answer
 

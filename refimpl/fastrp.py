@@ -10,11 +10,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph, GraphLike, Method
-from refimpl.numerics.arrays import Array, aligned_zeros
-from refimpl.numerics.averaging import add_rows, average_neighbours, standardise_columns
-from refimpl.numerics.checks import check_choice, check_number, check_sequence
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import with_ways_back
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_number, check_sequence
+from refimpl.core.progress import progress_bar
+from refimpl.core.sparse import with_ways_back
+from refimpl.fast.fastrp import add_rows, average_neighbours, standardise_columns
+from refimpl.fast.runtime.memory import aligned_zeros
 
 FEWEST_ENTRIES = 8  # in a row of the default projection
 _FAINTEST = 1e-12  # of a degree's factor, as a share of the largest: its square fits a float32

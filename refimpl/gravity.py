@@ -12,11 +12,11 @@ from torch import Tensor
 from torch.nn.functional import normalize, pad
 
 from refimpl.core import Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_number
 from refimpl.core.decoders import unit_rows
 from refimpl.deep.decoders import softplus_and_slope
 from refimpl.deep.layers import outward_propagation
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_number
 
 
 class Gravity(PairDecoder):

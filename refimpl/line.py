@@ -8,17 +8,17 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
 from refimpl.core.blocks import column_blocks
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.decoders import unit_rows
 from refimpl.core.method import undirected
-from refimpl.numerics.alias import alias_draw, alias_table
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.progress import one_bar
-from refimpl.numerics.sparse import with_ways_back
-from refimpl.numerics.streams import draw_uniform, new_key, open_stream
+from refimpl.core.progress import one_bar
+from refimpl.core.sparse import with_ways_back
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.parallel import run_chunks
+from refimpl.fast.runtime.random import draw_uniform, new_key, open_stream
+from refimpl.fast.walks.alias import alias_draw, alias_table
 from refimpl.walk.fans import FanTiling
 from refimpl.walk.learner import MOST_NEGATIVES, PairLearner
 from refimpl.walk.objectives import negative_sampling

@@ -1,9 +1,11 @@
 """The table of node methods. The contract test and the manual are driven by it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
 from refimpl.core import Method
+from refimpl.core.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,7 @@ class Entry:
 
     name: str
     path: str  # "module:Class", imported only when it is wanted
+    function: str = ""  # the reference in that module, if it is not called `name`
     weights: bool = True  # reads edge weights
     direction: bool = True  # reads edge directions; otherwise it drops them, with a warning
     features: bool = False  # can read node features
@@ -25,12 +28,21 @@ class Entry:
         module, _, name = self.path.partition(":")
         return getattr(import_module(module), name)
 
+    def reference(self) -> Callable[..., Array]:
+        """Import the plain function that opens the method's file."""
+        module = self.path.partition(":")[0]
+        return getattr(import_module(module), self.function or self.name)
+
 
 METHODS = {
     entry.name: entry
     for entry in [
         Entry(
-            "features", "refimpl.features.structural:HandMadeFeatures", fixed_width=True, roles=True
+            "features",
+            "refimpl.features.structural:HandMadeFeatures",
+            function="hand_made_features",
+            fixed_width=True,
+            roles=True,
         ),
         Entry(
             "graphwave",
@@ -39,12 +51,20 @@ METHODS = {
             quadratic=True,
             roles=True,
         ),
-        Entry("svd", "refimpl.factorization.svd:AdjacencySVD"),
-        Entry("eigenmaps", "refimpl.factorization.eigenmaps:LaplacianEigenmaps", direction=False),
+        Entry("svd", "refimpl.factorization.svd:AdjacencySVD", function="adjacency_svd"),
+        Entry(
+            "eigenmaps",
+            "refimpl.factorization.eigenmaps:LaplacianEigenmaps",
+            function="laplacian_eigenmaps",
+            direction=False,
+        ),
         Entry("lle", "refimpl.factorization.lle:LLE", direction=False),
         Entry("cauchy", "refimpl.factorization.cauchy:Cauchy", direction=False),
         Entry(
-            "gf", "refimpl.factorization.graph_factorization:GraphFactorization", direction=False
+            "gf",
+            "refimpl.factorization.graph_factorization:GraphFactorization",
+            function="graph_factorization",
+            direction=False,
         ),
         Entry("hope", "refimpl.factorization.hope:HOPE"),
         Entry("deepwalk", "refimpl.walk.deepwalk:DeepWalk"),
@@ -75,6 +95,16 @@ def get(name: str) -> type[Method]:
     8
     """
     return find(name).load()
+
+
+def reference(name: str) -> Callable[..., Array]:
+    """Return the method's whole algorithm as a plain function, to be called as `f(A, dim=8)`.
+
+    `A` is an adjacency matrix, dense or sparse, and the result has shape (n, dim). Node features
+    are `X=`, and labels are `y=`, with -1 where the label is unknown. It is written to be read and
+    changed, and suits graphs of up to some hundreds of nodes.
+    """
+    return find(name).reference()
 
 
 def find(name: str) -> Entry:

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 
 from refimpl import GraphWarning, datasets
+from refimpl.core.sparse import with_ways_back
 from refimpl.line import LINE, sample_edges, source_shares, usual_samples
-from refimpl.numerics.sparse import with_ways_back
 from tests.graphs import assert_frequencies, dense, graph_of, graphs
 
 WEIGHTED = "a-b:3 b-c:1 c-a:2 c-d:4 d-e:1 e-a:2 b-d:1"

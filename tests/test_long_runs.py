@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-
 RUNNER = """
 import os, pty, sys, threading, warnings
 from refimpl import datasets, methods
-from refimpl.numerics import progress
+from refimpl.core import progress
 warnings.simplefilter("ignore")
 progress.DELAY_SECONDS = 0.5
 graphs = {n: datasets.block_model([n // 2] * 2, 20 / n, 4 / n) for n in (20_000, 200_000)}

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
 from refimpl.core.names import Names, as_index, rows_of, unique_index
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import is_symmetric, pattern
+from refimpl.core.sparse import is_symmetric, pattern
 
 MOST_ENTRIES = 2**31 - 1
 HEAVIEST_WEIGHT = 1e100  # leaves room to add and multiply weights without overflow

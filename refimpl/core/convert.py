@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
 from refimpl.core.columns import WEIGHT_NAMES, Glimpse, find_column, find_ends
 from refimpl.core.graph import Graph
 from refimpl.core.names import as_index
-from refimpl.numerics.arrays import Array
 
 if TYPE_CHECKING:
     import networkx as nx

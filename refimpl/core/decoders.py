@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 
 if TYPE_CHECKING:
     from refimpl.core.embedding import Embedding

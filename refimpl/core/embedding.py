@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import export, storage
+from refimpl.core.arrays import Array, read_only
 from refimpl.core.blocks import column_blocks
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.decoders import DECODERS
 from refimpl.core.names import Names, is_one_name, list_some, rows_of, unique_index
 from refimpl.core.newcomers import neighbour_shares
 from refimpl.core.scorer import Scorer, top_k
 from refimpl.core.storage import PathLike
-from refimpl.numerics.arrays import Array, read_only
-from refimpl.numerics.checks import check_choice, check_integer
 
 LOWEST_SCORE = float(np.finfo(np.float32).min)
 

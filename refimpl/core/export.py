@@ -9,9 +9,9 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.core.names import list_some
 from refimpl.core.storage import PathLike, replacing
-from refimpl.numerics.arrays import Array
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)

@@ -9,10 +9,16 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import adjacency as rules
+from refimpl.core.arrays import Array, read_only
 from refimpl.core.names import Names, as_index, rows_of, unique_index
-from refimpl.core.node_data import join_features, join_sides, join_values
-from refimpl.numerics.arrays import Array, read_only
-from refimpl.numerics.sparse import entry_rows, is_symmetric, pattern, without_diagonal
+from refimpl.core.node_data import (
+    feature_headings,
+    join_features,
+    join_headings,
+    join_sides,
+    join_values,
+)
+from refimpl.core.sparse import entry_rows, is_symmetric, pattern, without_diagonal
 
 
 class Graph:
@@ -25,6 +31,7 @@ class Graph:
         directed: By default, true unless the matrix is symmetric. With `False`, a matrix that is
             not symmetric has its transpose added; one of zeros and ones stays so.
         features: A DataFrame indexed by name, or a matrix in row order.
+        feature_names: A heading for each column of features. A DataFrame brings its own.
         labels: A Series or mapping by name, or a list in row order. A node may have no label,
             or a tuple of several.
         sides: Likewise, one of two values for each node, such as "user" and "film". Every edge
@@ -44,6 +51,7 @@ class Graph:
         *,
         directed: bool | None = None,
         features: Any = None,
+        feature_names: Names | None = None,
         labels: Any = None,
         sides: Any = None,
     ) -> None:
@@ -56,6 +64,7 @@ class Graph:
         self._matrix = rules.frozen(matrix if self._directed else rules.both_ways(matrix))
         self._loops = self._matrix.diagonal() != 0
         self._features = None if features is None else join_features(self._nodes, features)
+        self._feature_names = feature_headings(features, self._features, feature_names)
         self._labels = None if labels is None else join_values(self._nodes, labels, "labels")
         self._sides = None if sides is None else join_sides(self._nodes, sides)
         self._check_sides()
@@ -103,6 +112,28 @@ class Graph:
     def features(self) -> Array | sp.csr_array | None:
         """A read-only float32 matrix in row order, if the nodes have features."""
         return copy.copy(self._features) if sp.issparse(self._features) else self._features
+
+    @property
+    def feature_names(self) -> pd.Index | None:
+        """The heading of each column of `features`, if they came with headings."""
+        return None if self._feature_names is None else self._feature_names.view()
+
+    def features_like(self, names: Names | None, width: int) -> Array | sp.csr_array:
+        """Return the features as a model needs them that was fitted on `width` columns.
+
+        If both the model's columns (`names`) and the graph's have headings, they are joined by
+        those, and any others are left out. Columns without headings are taken in order.
+        """
+        if self._features is None:
+            raise ValueError(f"the model was fitted on {width:,} features, and this graph has none")
+        if names is not None and self._feature_names is not None:
+            return self._features[:, join_headings(self._feature_names, as_index(names))]
+        if self._features.shape[1] != width:
+            raise ValueError(
+                f"the model was fitted on {width:,} features, "
+                f"and this graph has {self._features.shape[1]:,}"
+            )
+        return self._features
 
     @property
     def labels(self) -> pd.Series | None:
@@ -160,6 +191,8 @@ class Graph:
 
     def replace(self, **changes: Any) -> "Graph":
         """Return a graph with some of the constructor's arguments changed."""
+        if "features" in changes:  # the old headings do not describe the new columns
+            changes.setdefault("feature_names", None)
         return Graph(**{**self._arguments(), **changes})
 
     def undirected(self) -> "Graph":
@@ -178,6 +211,7 @@ class Graph:
             self._nodes[rows],
             directed=self._directed,
             features=None if self._features is None else self._features[rows],
+            feature_names=self._feature_names,
             labels=None if self._labels is None else self._labels.iloc[rows],
             sides=None if self._sides is None else self._sides.iloc[rows],
         )
@@ -206,8 +240,15 @@ class Graph:
         Graph.__init__(self, **arguments)  # a copy is read-only too
 
     def _arguments(self) -> dict[str, Any]:
-        shape = {"adjacency": self._matrix, "nodes": self._nodes, "directed": self._directed}
-        return {**shape, "features": self._features, "labels": self._labels, "sides": self._sides}
+        return {
+            "adjacency": self._matrix,
+            "nodes": self._nodes,
+            "directed": self._directed,
+            "features": self._features,
+            "feature_names": self._feature_names,
+            "labels": self._labels,
+            "sides": self._sides,
+        }
 
     def _check_sides(self) -> None:
         if self._sides is None:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.core.graph import Graph
 from refimpl.core.names import as_index
-from refimpl.numerics.arrays import Array
 
 MOST_CELLS = 2**28
 

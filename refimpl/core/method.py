@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_seed
 from refimpl.core.convert import GraphLike, as_graph
 from refimpl.core.embedding import Embedding
 from refimpl.core.graph import Graph
 from refimpl.core.names import list_some
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_seed
 from refimpl.warning import warn
 
 WIDEST = 65_536

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 
 Names = Iterable[Hashable]
 _MOST_NAMES_SEARCHED = 50_000  # keeps the suggestion for a mistyped name quick

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 from refimpl.core.names import is_one_name, rows_of
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
 
 
 def neighbour_shares(nodes: pd.Index, usable: Array, new: Mapping[Hashable, Any]) -> sp.csr_array:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from refimpl.core.names import as_index, list_some, rows_of, unique_index
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
+from refimpl.core.names import Names, as_index, list_some, rows_of, unique_index
 
 
 def join_values(nodes: pd.Index, values: Any, what: str) -> pd.Series:
@@ -63,6 +63,34 @@ def join_features(nodes: pd.Index, features: Any) -> Array | sp.csr_array:
         raise ValueError(f"the features of {list_some(nodes[row])} are missing or not finite")
     numbers.flags.writeable = False
     return matrix
+
+
+def feature_headings(given: Any, matrix: Any, names: Names | None) -> pd.Index | None:
+    """Return `names`, or else the headings of the DataFrame `given`, if that is what it is."""
+    if names is None:
+        return as_index(given.columns) if isinstance(given, pd.DataFrame) else None
+    headings = as_index(names)
+    width = 0 if matrix is None else matrix.shape[1]
+    if len(headings) != width:
+        raise ValueError(f"there are {len(headings):,} feature_names for {width:,} features")
+    return headings
+
+
+def join_headings(headings: pd.Index, wanted: pd.Index) -> Array:
+    """Return the position among `headings` of each wanted one."""
+    if headings.equals(wanted):
+        return np.arange(len(wanted))
+    for names in headings, wanted:
+        if not names.is_unique:
+            repeated = list_some(names[names.duplicated()])
+            raise ValueError(f"features are joined by heading, but {repeated} heads two columns")
+    positions = headings.get_indexer(wanted)
+    if (positions < 0).any():
+        raise ValueError(
+            f"the model was fitted on the features {list_some(wanted[positions < 0])}, "
+            f"which this graph lacks; it has {list_some(headings)}"
+        )
+    return positions
 
 
 def join_sides(nodes: pd.Index, sides: Any) -> pd.Series:

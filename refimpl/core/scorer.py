@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.core.names import Names, is_one_name, rows_of
-from refimpl.numerics.arrays import Array
 
 _PAIRS_PER_BLOCK = 2**14
 

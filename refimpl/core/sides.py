@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.core.graph import Graph
-from refimpl.numerics.arrays import Array
 
 
 def side_numbers(graph: Graph) -> Array | None:

@@ -7,11 +7,11 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from refimpl.core.arrays import Array
 from refimpl.core.convert import GraphLike, as_graph
 from refimpl.core.graph import Graph
 from refimpl.core.method import undirected
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import pattern, without_diagonal
+from refimpl.core.sparse import pattern, without_diagonal
 
 
 class GraphTransformer(TransformerMixin, BaseEstimator):

@@ -6,8 +6,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Graph, as_graph
+from refimpl.core.checks import check_choice
 from refimpl.datasets.collection import GraphCollection, label_tuples, split_union
-from refimpl.numerics.checks import check_choice
 
 
 def table(name: str, part: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Graph
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 
 
 class GraphCollection(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from refimpl.core import Graph
-from refimpl.numerics.checks import check_integer, check_number, check_seed
+from refimpl.core.checks import check_integer, check_number, check_seed
 
 # A square, a roof on two of its corners, and the role of each node. The roof's tip is node 0.
 _HOUSE_EDGES = np.array([(0, 1), (0, 2), (1, 2), (1, 3), (2, 4), (3, 4)])

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number
 from refimpl.core.method import undirected
+from refimpl.core.progress import one_bar
+from refimpl.core.sparse import row_shares, without_diagonal
 from refimpl.deep.layers import dropout
 from refimpl.deep.rows import Dense, RowAutoencoder
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number
-from refimpl.numerics.progress import one_bar
-from refimpl.numerics.sparse import row_shares, without_diagonal
-from refimpl.numerics.square import positive_log, require_room, walk_step
+from refimpl.fast.linalg.square import positive_log, require_room, walk_step
 
 
 def random_surfing(A: sp.csr_array, steps: int, damping: float) -> Array:

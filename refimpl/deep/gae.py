@@ -7,6 +7,8 @@ import scipy.sparse as sp
 import torch
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.method import WIDEST
 from refimpl.deep.autoencoder import GraphAutoencoder
 from refimpl.deep.decoders import InnerProduct, PairDecoder, SourceTarget
@@ -20,8 +22,6 @@ from refimpl.deep.layers import (
 from refimpl.deep.losses import Reconstruction
 from refimpl.deep.sparse import SparseMatrix
 from refimpl.deep.training import NeuralMethod, train
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
 
 MOST_NODES_DECODED = 5000  # by default; a larger graph's pairs are sampled
 

@@ -13,13 +13,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from refimpl.core import Embedding, Graph, GraphLike, Names, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_number
 from refimpl.core.labels import label_matrix
 from refimpl.core.method import undirected
 from refimpl.deep.layers import GCNEncoder, Inputs, as_inputs, column_scales, symmetric_propagation
 from refimpl.deep.sparse import SparseMatrix
 from refimpl.deep.training import NeuralMethod, train
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_number
 
 PATIENCE = 10  # epochs whose mean validation loss the next must beat
 

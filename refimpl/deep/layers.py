@@ -7,9 +7,9 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import normalised_adjacency, row_shares, without_diagonal
 from refimpl.deep.sparse import SparseMatrix
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import normalised_adjacency, row_shares, without_diagonal
 
 Inputs = Any  # a Tensor or a SparseMatrix with a row for each node, or None for the identity
 _SPARSE_SHARE = 0.2

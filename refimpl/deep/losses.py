@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from refimpl.core.sparse import entry_rows, without_diagonal
 from refimpl.deep.decoders import PairDecoder
-from refimpl.numerics.sparse import entry_rows, without_diagonal
 
 TILE = 512  # sources, and targets
 PAIRS_AT_ONCE = 16_384

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number, require_time
 from refimpl.core.method import WIDEST
 from refimpl.deep.layers import Inputs, glorot
 from refimpl.deep.training import NeuralMethod, train
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number, require_time
 
 _FEWEST_STEPS, _USUAL_EPOCHS = 500, 40
 _PRODUCTS_PER_STEP = 8  # a matrix product does this many multiplications for each small step

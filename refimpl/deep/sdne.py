@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 from refimpl.core.method import undirected
+from refimpl.core.sparse import row_shares, with_entries
 from refimpl.deep.rows import Dense, RowAutoencoder
 from refimpl.deep.sparse import SparseMatrix
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
-from refimpl.numerics.sparse import row_shares, with_entries
 
 
 def second_order_loss(rebuilt: Tensor, rows: Tensor, edge_weight: float) -> Tensor:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from refimpl.numerics.sparse import with_entries
+from refimpl.core.sparse import with_entries
 
 
 class SparseMatrix:

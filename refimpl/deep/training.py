@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from refimpl.core import Method
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number
-from refimpl.numerics.progress import progress_bar
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number
+from refimpl.core.progress import progress_bar
 
 if hasattr(os, "register_at_fork"):  # PyTorch would wait for ever for its parent's threads
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))

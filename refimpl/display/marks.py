@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
+from refimpl.core.arrays import Array
 from refimpl.core.names import as_index, rows_of
 from refimpl.core.node_data import join_values
 from refimpl.display.style import COLOURS, GREY, INK, MARKERS, legend
-from refimpl.numerics.arrays import Array
 
 _MOST_IN_LEGEND = 12
 

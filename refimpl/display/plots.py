@@ -10,11 +10,11 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
 from refimpl.core import Embedding, Names
+from refimpl.core.checks import check_choice
 from refimpl.core.node_data import join_values
 from refimpl.display import style
 from refimpl.display.marks import dot_area, draw_nodes, write_names
-from refimpl.numerics.blas import safe_openmp
-from refimpl.numerics.checks import check_choice
+from refimpl.fast.runtime.blas import safe_openmp
 
 _MOST_NUMBERS_WRITTEN = 15  # rows or columns
 _FEWEST_FOR_THREADS = 2000  # nodes: on a busy machine, threads that wait for each other crawl

@@ -11,8 +11,8 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 
+from refimpl.core.arrays import Array
 from refimpl.display.style import COLOURS, GREY, INK
-from refimpl.numerics.arrays import Array
 
 MOST_BYTES, MOST_FRAMES = 300_000, 500
 _WIDTH, _MARGIN = 600, 30

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph, GraphLike, Method, Scorer, as_graph
+from refimpl.core.arrays import Array
 from refimpl.core.labels import MOST_CELLS, label_matrix
-from refimpl.numerics.arrays import Array
 
 
 @dataclass(frozen=True, kw_only=True)

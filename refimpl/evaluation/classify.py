@@ -6,13 +6,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from refimpl.core import Embedding, GraphLike, Method, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number, check_seed
 from refimpl.core.labels import label_matrix
+from refimpl.core.progress import progress_bar
 from refimpl.evaluation.labels import embed_showing, may_read_labels
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.blas import single_threaded_blas
-from refimpl.numerics.checks import check_integer, check_number, check_seed
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.progress import progress_bar
+from refimpl.fast.runtime.blas import single_threaded_blas
+from refimpl.fast.runtime.parallel import run_chunks
 
 TYPICAL_LENGTH = 3.0  # about that of skip-gram's vectors, for which C = 1 is customary
 

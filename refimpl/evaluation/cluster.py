@@ -7,11 +7,11 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.metrics import normalized_mutual_info_score as mutual_information
 
 from refimpl.core import Embedding, GraphLike, Method, as_graph
+from refimpl.core.checks import check_integer, check_seed
 from refimpl.core.labels import label_matrix
+from refimpl.core.progress import progress_bar
 from refimpl.evaluation.labels import embed_showing
-from refimpl.numerics.blas import safe_openmp
-from refimpl.numerics.checks import check_integer, check_seed
-from refimpl.numerics.progress import progress_bar
+from refimpl.fast.runtime.blas import safe_openmp
 
 
 def clusters(embedding: Embedding, k: int, *, seed: int = 0) -> pd.Series:

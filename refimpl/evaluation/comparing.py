@@ -10,11 +10,11 @@ import pandas as pd
 
 from refimpl import methods as table
 from refimpl.core import GraphLike, GraphWarning, Method, as_graph
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.core.progress import progress_bar
 from refimpl.evaluation.comparison import Comparison
 from refimpl.evaluation.links import check_learner
 from refimpl.evaluation.trial import Trial
-from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.numerics.progress import progress_bar
 
 TASKS = ("reconstruction", "link_prediction", "classification")
 

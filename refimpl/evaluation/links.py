@@ -10,7 +10,12 @@ from scipy.stats import mannwhitneyu
 from sklearn.metrics import average_precision_score
 
 from refimpl.core import Graph, GraphLike, GraphWarning, Method, Scorer, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.embedding import LOWEST_SCORE
+from refimpl.core.progress import progress_bar
+from refimpl.core.sampling import sample_rows
+from refimpl.core.sparse import marks
 from refimpl.evaluation.operators import EDGE_OPERATORS, EdgeClassifier
 from refimpl.evaluation.pairs import NonEdges
 from refimpl.evaluation.ranking import (
@@ -19,11 +24,6 @@ from refimpl.evaluation.ranking import (
     row_precisions,
 )
 from refimpl.evaluation.splits import EdgeSplit, split_edges
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sampling import sample_rows
-from refimpl.numerics.sparse import marks
 
 Learner = Method | Callable[[Graph], Scorer]
 

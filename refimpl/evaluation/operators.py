@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from refimpl.core import Embedding, GraphLike, Scorer, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_seed
 from refimpl.evaluation.pairs import NonEdges, edge_pairs
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_seed
 
 EDGE_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "average": lambda a, b: (a + b) / 2,

@@ -3,9 +3,9 @@
 import numpy as np
 
 from refimpl.core import Graph
+from refimpl.core.arrays import Array
 from refimpl.core.sides import sending, side_numbers
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import entry_rows, marks
+from refimpl.core.sparse import entry_rows, marks
 
 
 def edge_pairs(graph: Graph) -> Array:

@@ -7,12 +7,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Graph, GraphLike, Scorer, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer
+from refimpl.core.progress import progress_bar
+from refimpl.core.sampling import sample_rows
 from refimpl.core.scorer import row_blocks
 from refimpl.core.sides import sending, side_numbers
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sampling import sample_rows
 
 NOT_A_CANDIDATE = -np.inf
 

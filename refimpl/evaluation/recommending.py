@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Graph, GraphLike, GraphWarning, Scorer, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.core.progress import progress_bar
 from refimpl.evaluation.baselines import Popularity
 from refimpl.evaluation.links import Learner, learn
 from refimpl.evaluation.pairs import edge_pairs, without_edges
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.numerics.progress import progress_bar
 from refimpl.search import recommend
 
 

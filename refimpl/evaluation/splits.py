@@ -8,9 +8,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Graph, GraphLike, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.evaluation.pairs import NonEdges, edge_pairs, without_edges
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number, check_seed
 from refimpl.core.convert import edge_columns
 from refimpl.evaluation.pairs import NonEdges, edge_pairs
 from refimpl.evaluation.splits import EdgeSplit, pair_table
 from refimpl.files import EdgeList
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number, check_seed
 
 
 def split_by_time(

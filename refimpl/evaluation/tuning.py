@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from refimpl.core import Graph, GraphLike, Method, as_graph
+from refimpl.core.checks import check_choice, check_integer, check_number, check_sequence
 from refimpl.core.labels import label_matrix
+from refimpl.core.progress import progress_bar
 from refimpl.evaluation.classify import classification, score_labels, split_nodes
 from refimpl.evaluation.labels import embed_showing
 from refimpl.evaluation.links import learn, link_prediction, score_split
 from refimpl.evaluation.splits import EdgeSplit, split_edges
-from refimpl.numerics.checks import check_choice, check_integer, check_number, check_sequence
-from refimpl.numerics.progress import progress_bar
 
 MEASURES = {"link_prediction": ("map", "auc", "ap"), "classification": ("micro_f1", "macro_f1")}
 Judges = tuple[Callable[[Method], pd.DataFrame], Callable[[Method], pd.Series]]

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer, check_number
+from refimpl.core.sparse import with_entries
+from refimpl.factorization.descent import descend
 from refimpl.factorization.eigenmaps import smoothest_vectors
 from refimpl.factorization.laplacian import Laplacian
 from refimpl.factorization.spectral import LaplacianMethod
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer, check_number
-from refimpl.numerics.descent import descend
-from refimpl.numerics.edgewise import edge_gaps
-from refimpl.numerics.operators import sparse_product
-from refimpl.numerics.sparse import with_entries
-from refimpl.numerics.tall import combine, inner
+from refimpl.fast.linalg.edgewise import edge_gaps
+from refimpl.fast.linalg.operators import sparse_product
+from refimpl.fast.linalg.tall import combine, inner
 
 
 def cauchy_loss(A: sp.csr_array, Y: Array, sigma: float) -> tuple[float, Array]:

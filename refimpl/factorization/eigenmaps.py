@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from refimpl.core.arrays import Array
 from refimpl.factorization.laplacian import Laplacian, lowest_eigenvectors
 from refimpl.factorization.spectral import LaplacianMethod
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.eigen import fixing_signs
+from refimpl.fast.linalg.eigen import fixing_signs
 
 
 def smoothest_vectors(L: Laplacian, masses: Array, dim: int, seed: int = 0) -> Array:

@@ -7,14 +7,14 @@ import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number
 from refimpl.core.method import undirected
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number
-from refimpl.numerics.descent import descend
-from refimpl.numerics.edgewise import edge_dots
-from refimpl.numerics.operators import sparse_product
-from refimpl.numerics.sparse import with_entries
-from refimpl.numerics.tall import combine, inner
+from refimpl.core.sparse import with_entries
+from refimpl.factorization.descent import descend
+from refimpl.fast.linalg.edgewise import edge_dots
+from refimpl.fast.linalg.operators import sparse_product
+from refimpl.fast.linalg.tall import combine, inner
 
 
 def factorization_loss(

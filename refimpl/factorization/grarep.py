@@ -8,11 +8,11 @@ import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
 from refimpl.core.blocks import column_blocks
+from refimpl.core.checks import check_integer
 from refimpl.core.decoders import unit_rows
+from refimpl.core.sparse import row_shares, without_diagonal
 from refimpl.factorization.pointwise import PointwiseMethod
-from refimpl.numerics.checks import check_integer
-from refimpl.numerics.sparse import row_shares, without_diagonal
-from refimpl.numerics.square import Square, positive_log, walk_powers
+from refimpl.fast.linalg.square import Square, positive_log, walk_powers
 
 MOST_STEPS = 100
 _ROUNDING = 1e-6  # a row shorter than this share of the longest has no direction to speak of

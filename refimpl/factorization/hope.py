@@ -8,14 +8,14 @@ from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_number
+from refimpl.core.sparse import row_shares, with_entries
 from refimpl.factorization.svd import background, split_evenly, with_background
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_number
-from refimpl.numerics.eigen import as_singular, leading_eigenpairs, require_space, truncated_svd
-from refimpl.numerics.lanczos import Merit
-from refimpl.numerics.operators import geometric_series, plus_outer, threaded
-from refimpl.numerics.perron import katz_decay
-from refimpl.numerics.sparse import row_shares, with_entries
+from refimpl.fast.linalg.eigen import as_singular, leading_eigenpairs, require_space, truncated_svd
+from refimpl.fast.linalg.lanczos import Merit
+from refimpl.fast.linalg.operators import geometric_series, plus_outer, threaded
+from refimpl.fast.linalg.perron import katz_decay
 
 PROXIMITIES = ("katz", "rooted_pagerank", "common_neighbours", "adamic_adar")
 

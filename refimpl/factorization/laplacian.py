@@ -6,13 +6,13 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import SuperLU, splu
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.conjugate import conjugate_gradients
-from refimpl.numerics.eigen import LARGEST_DENSE, leading_eigenpairs
-from refimpl.numerics.lanczos import Estimate
-from refimpl.numerics.operators import Action, operator, sparse_product
-from refimpl.numerics.sparse import entry_rows
-from refimpl.numerics.tall import add_outer
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import entry_rows
+from refimpl.fast.linalg.conjugate_gradient import conjugate_gradients
+from refimpl.fast.linalg.eigen import LARGEST_DENSE, leading_eigenpairs
+from refimpl.fast.linalg.lanczos import Estimate
+from refimpl.fast.linalg.operators import Action, operator, sparse_product
+from refimpl.fast.linalg.tall import add_outer
 
 PATIENCE = 6000  # products, before the inverse is tried
 _MOST_SOLVES = 800

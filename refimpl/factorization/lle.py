@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from refimpl.core.arrays import Array
 from refimpl.factorization.laplacian import Laplacian, lowest_eigenvectors
 from refimpl.factorization.spectral import LaplacianMethod
-from refimpl.numerics.arrays import Array
 
 
 def most_linear_vectors(L: Laplacian, dim: int, seed: int = 0) -> Array:

@@ -6,13 +6,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.checks import check_integer
+from refimpl.core.sparse import normalised_adjacency, row_shares
 from refimpl.factorization.pointwise import PointwiseMethod
-from refimpl.numerics.blas import single_threaded_blas
-from refimpl.numerics.checks import check_integer
-from refimpl.numerics.eigen import leading_eigenpairs
-from refimpl.numerics.operators import threaded
-from refimpl.numerics.sparse import normalised_adjacency, row_shares
-from refimpl.numerics.square import Square, by_rows, positive_log, walk_step
+from refimpl.fast.linalg.eigen import leading_eigenpairs
+from refimpl.fast.linalg.operators import threaded
+from refimpl.fast.linalg.square import Square, by_rows, positive_log, walk_step
+from refimpl.fast.runtime.blas import single_threaded_blas
 from refimpl.warning import warn
 
 WIDEST_WINDOW = 1000

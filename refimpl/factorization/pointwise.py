@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import scipy.sparse as sp
 
 from refimpl.core import Graph, Method
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 from refimpl.core.method import undirected
 from refimpl.factorization.svd import split_evenly, with_background
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
-from refimpl.numerics.eigen import truncated_svd
-from refimpl.numerics.square import Square, as_operator, require_room
+from refimpl.fast.linalg.eigen import truncated_svd
+from refimpl.fast.linalg.square import Square, as_operator, require_room
 from refimpl.warning import warn
 
 _ROUNDING = 1e-6  # of an entry: a matrix of nothing larger counts as zero

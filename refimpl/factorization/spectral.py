@@ -7,11 +7,11 @@ import numpy as np
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 from refimpl.core.method import undirected
 from refimpl.factorization.laplacian import Laplacian
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
-from refimpl.numerics.eigen import require_space
+from refimpl.fast.linalg.eigen import require_space
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,10 +8,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
-from refimpl.numerics.eigen import require_space, truncated_svd
-from refimpl.numerics.operators import plus_outer, threaded
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
+from refimpl.fast.linalg.eigen import require_space, truncated_svd
+from refimpl.fast.linalg.operators import plus_outer, threaded
 
 
 def split_evenly(U: Array, s: Array, V: Array) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 
 Edge = tuple[int, int]
 N_ORBITS = {2: 1, 3: 4, 4: 15, 5: 73}  # up to each size

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.sampling import sample_rows
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.csr import unsigned_rows
+from refimpl.fast.runtime.reduction import sum_chunks
 from refimpl.features import distances
 from refimpl.features.distances import Arcs, dijkstra, new_heap
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.sampling import sample_rows
-from refimpl.numerics.sparse import unsigned_rows
-from refimpl.numerics.sums import sum_chunks
 
 _UNSEEN = 2**31 - 1
 _SAME_LENGTH = 1e-12  # relative; so that 0.1 + 0.2 ties with 0.3

@@ -8,12 +8,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_number
 from refimpl.core.names import is_one_name
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_number
-from refimpl.numerics.perron import perron_vector
-from refimpl.numerics.relaxation import relaxed_shares
-from refimpl.numerics.sparse import pattern, row_shares
+from refimpl.core.sparse import pattern, row_shares
+from refimpl.fast.linalg.perron import perron_vector
+from refimpl.fast.linalg.relaxation import relaxed_shares
 
 _PAGERANK_ERROR = 1e-12  # in all entries together
 

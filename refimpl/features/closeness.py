@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice
+from refimpl.core.sampling import sample_rows
+from refimpl.fast.graph.bitset import bit, count_bits
+from refimpl.fast.runtime.compile import allocating_kernel
+from refimpl.fast.runtime.csr import unsigned_rows
+from refimpl.fast.runtime.reduction import sum_chunks
 from refimpl.features import distances
 from refimpl.features.distances import Arcs, dijkstra, new_heap
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.bits import bit, count_bits
-from refimpl.numerics.checks import check_choice
-from refimpl.numerics.compile import allocating_kernel
-from refimpl.numerics.sampling import sample_rows
-from refimpl.numerics.sparse import unsigned_rows
-from refimpl.numerics.sums import sum_chunks
 
 
 def closeness_centrality(

@@ -6,13 +6,13 @@ A *loose* copy of a graphlet may have further edges among its nodes. An *induced
 import numpy as np
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
+from refimpl.fast.graph.bitset import bit, count_bits
+from refimpl.fast.runtime.compile import allocating_kernel
+from refimpl.fast.runtime.csr import unsigned_rows
+from refimpl.fast.runtime.reduction import sum_chunks
 from refimpl.features.atlas import containment
 from refimpl.features.triangles import sum_at_ends, triangle_costs, triangles_on, uphill
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.bits import bit, count_bits
-from refimpl.numerics.compile import allocating_kernel
-from refimpl.numerics.sparse import unsigned_rows
-from refimpl.numerics.sums import sum_chunks
 
 
 def induced(loose: Array, size: int) -> Array:

@@ -12,11 +12,12 @@ from itertools import combinations, product
 import numpy as np
 import scipy.sparse as sp
 
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import entry_rows
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.csr import unsigned_rows
+from refimpl.fast.runtime.reduction import sum_chunks
 from refimpl.features.atlas import N_ORBITS, graphlets, orbits_of
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.sparse import entry_rows, unsigned_rows
-from refimpl.numerics.sums import sum_chunks
 
 _FIRST, _END = N_ORBITS[4], N_ORBITS[5]
 _IN_CORE = 8  # a bit that is set in the kind of a core node

@@ -6,10 +6,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, require_time
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.sparse import unsigned_rows, with_entries
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, require_time
+from refimpl.core.sparse import with_entries
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.csr import unsigned_rows
 
 Arcs = tuple[Array, Array, Array]  # indptr, indices and lengths
 

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import comb
 
 from refimpl.core import Graph, as_graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.whole import GraphTransformer, side_by_side
 from refimpl.features.atlas import graphlets
 from refimpl.features.graphlets import graphlet_degree_vectors
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
 
 
 def graphlet_counts(graphs: list[Graph], size: int) -> Array:

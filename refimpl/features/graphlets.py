@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.checks import check_integer, check_number, require_time
 from refimpl.core.method import undirected
 from refimpl.features.copies import induced, loose_copies
 from refimpl.features.cores import core_costs, five_node_orbits
-from refimpl.numerics.checks import check_integer, check_number, require_time
 
 # Beyond these degrees, a count could overflow 64 bits.
 HIGHEST_DEGREE = {3: 2**31, 4: 1_000_000, 5: 20_000}

@@ -7,12 +7,12 @@ import scipy.sparse as sp
 from scipy.special import ive
 
 from refimpl.core import Embedding, Graph, Method
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number, require_time
 from refimpl.core.method import undirected
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number, require_time
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import normalised_adjacency
+from refimpl.core.progress import progress_bar
+from refimpl.core.sparse import normalised_adjacency
+from refimpl.fast.runtime.parallel import run_chunks
 
 LARGEST_SCALE = 1000
 _SOURCES_AT_ONCE = 16

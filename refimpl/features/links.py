@@ -7,14 +7,14 @@ import scipy.sparse as sp
 
 from refimpl.core import GraphLike, Scorer, as_graph
 from refimpl.core.adjacency import frozen
+from refimpl.core.arrays import Array
+from refimpl.core.progress import progress_bar
 from refimpl.core.scorer import row_blocks
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.operators import geometric_series
-from refimpl.numerics.parallel import run_chunks, threads
-from refimpl.numerics.perron import katz_decay
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import find_entry
+from refimpl.fast.linalg.operators import geometric_series
+from refimpl.fast.linalg.perron import katz_decay
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.csr import find_entry
+from refimpl.fast.runtime.parallel import run_chunks, threads
 
 
 class LinkScore(Scorer):

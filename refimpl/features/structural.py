@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Embedding, Graph, GraphLike, Method, as_graph
+from refimpl.core.checks import check_integer, check_number
 from refimpl.features.betweenness import betweenness_centrality
 from refimpl.features.centrality import degree, eigenvector_centrality, pagerank
 from refimpl.features.closeness import closeness_centrality
 from refimpl.features.graphlets import graphlet_degree_vectors
 from refimpl.features.triangles import clustering_coefficient
-from refimpl.numerics.checks import check_integer, check_number
 
 USUAL = ("degree", "pagerank", "betweenness", "closeness", "clustering", "graphlets")
 CHOICES = (*USUAL, "eigenvector")

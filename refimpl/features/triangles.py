@@ -5,11 +5,11 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
+from refimpl.core.arrays import Array
 from refimpl.core.method import undirected
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel
-from refimpl.numerics.sparse import unsigned_rows
-from refimpl.numerics.sums import sum_chunks
+from refimpl.fast.runtime.compile import allocating_kernel
+from refimpl.fast.runtime.csr import unsigned_rows
+from refimpl.fast.runtime.reduction import sum_chunks
 
 
 def clustering_coefficient(graph: GraphLike, *, normalised: bool = True) -> pd.Series:

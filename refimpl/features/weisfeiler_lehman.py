@@ -7,10 +7,10 @@ from pandas.util import hash_array
 from sklearn.utils.validation import check_is_fitted
 
 from refimpl.core import Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.names import as_index
 from refimpl.core.whole import GraphTransformer, side_by_side
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
 
 MOST_ROUNDS = 100
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from refimpl.core.adjacency import HEAVIEST_WEIGHT
+from refimpl.core.arrays import Array
 from refimpl.core.columns import WEIGHT_NAMES, Glimpse, find_column
 from refimpl.files.numbers import (
     could_be_times,
@@ -13,7 +14,6 @@ from refimpl.files.numbers import (
     require,
 )
 from refimpl.files.table import Table
-from refimpl.numerics.arrays import Array
 
 Column = str | int
 

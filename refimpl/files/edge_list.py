@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice
 from refimpl.core.columns import ITEMS, USERS, find_ends, names_a
 from refimpl.core.storage import PathLike
 from refimpl.files import formats
@@ -18,8 +20,6 @@ from refimpl.files.spelling import as_seen, mention_suspects
 from refimpl.files.splitting import Layout, read_table
 from refimpl.files.table import Table
 from refimpl.files.text import kind_of, reading
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice
 
 Sides = tuple[str, str] | bool | None
 

@@ -8,8 +8,8 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph
 from refimpl.core.adjacency import merge_edges
+from refimpl.core.arrays import Array
 from refimpl.core.graph import traits_of
-from refimpl.numerics.arrays import Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,10 +12,10 @@ import scipy.sparse as sp
 from refimpl.core.adjacency import MOST_ENTRIES
 from refimpl.core.columns import WEIGHT_NAMES, names_a_time
 from refimpl.core.names import rows_of, unique_index
+from refimpl.core.sparse import is_symmetric
 from refimpl.core.storage import PathLike
 from refimpl.files.edges import EdgeList
 from refimpl.files.text import kind_of, read_bytes, read_text
-from refimpl.numerics.sparse import is_symmetric
 
 NETWORKS, MATRICES = (".gml", ".graphml"), (".mtx",)
 _MOST_NODES_WITHOUT_EDGES = 10**7

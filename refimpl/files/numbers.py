@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.files.table import Table
-from refimpl.numerics.arrays import Array
 
 _NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?")

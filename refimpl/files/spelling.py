@@ -5,8 +5,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from refimpl.core.arrays import Array
 from refimpl.core.names import list_some
-from refimpl.numerics.arrays import Array
 from refimpl.warning import warn
 
 _GAPS = ("NA", "N/A", "NaN", "NULL", "None", "\\N")

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 from tqdm.utils import CallbackIOWrapper
 
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.columns import is_heading
+from refimpl.core.progress import progress_bar
 from refimpl.core.storage import PathLike
 from refimpl.files.table import Cells, Table
 from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer
-from refimpl.numerics.progress import progress_bar
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 _SEPARATORS = ("\t", ";", ",", "|")

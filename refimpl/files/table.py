@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 
 ROWS_SAMPLED = 1000
 _SHEET_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]

@@ -7,11 +7,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Scorer
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import find_entry
+from refimpl.core.arrays import Array
+from refimpl.core.progress import progress_bar
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.csr import find_entry
+from refimpl.fast.runtime.parallel import run_chunks
 
 NOBODY = -1
 MOST_RESULTS = 2**28

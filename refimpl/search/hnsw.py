@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_seed
 from refimpl.core.decoders import DECODERS, unit_rows
-from refimpl.numerics.arrays import Array, aligned_zeros
-from refimpl.numerics.checks import check_integer, check_seed
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.parallel import run_chunks, thread_count
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import marks
+from refimpl.core.progress import progress_bar
+from refimpl.core.sparse import marks
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.memory import aligned_zeros
+from refimpl.fast.runtime.parallel import run_chunks, thread_count
 from refimpl.search.exact import NOBODY, Matches, insert, no_matches
 from refimpl.search.layers import (
     SHARES,

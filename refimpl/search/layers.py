@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.prefetch import prefetch_row
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.prefetch import prefetch_row
 from refimpl.search.exact import NOBODY, insert
 
 SHARES = 64  # the points are dealt into this many shares, and a thread links back to some of them

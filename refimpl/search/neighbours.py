@@ -7,8 +7,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer
 from refimpl.search.exact import NOBODY, Matches
 from refimpl.search.hnsw import HNSW
 from refimpl.search.space import Space, as_table, report_cold, rows_for

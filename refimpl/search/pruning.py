@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from refimpl.numerics.arrays import Array, read_only
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.lanes import DOUBLE_LANES, LANES, add_scaled, exceeds, load, store, zeros
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.products import Four, add_products, four_from
+from refimpl.core.arrays import Array, read_only
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.parallel import run_chunks
+from refimpl.fast.runtime.products import Four, add_products, four_from
+from refimpl.fast.runtime.simd import DOUBLE_LANES, LANES, add_scaled, exceeds, load, store, zeros
 from refimpl.search.exact import Matches, in_chunks, offer
 
 _HEAD = 5 / 8  # as a share of the columns

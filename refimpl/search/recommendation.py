@@ -8,9 +8,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, GraphLike, GraphWarning, Scorer, as_graph
+from refimpl.core.checks import check_integer
 from refimpl.core.sides import sending, side_numbers
-from refimpl.numerics.checks import check_integer
-from refimpl.numerics.sparse import marks
+from refimpl.core.sparse import marks
 from refimpl.search.exact import best_scores, no_matches
 from refimpl.search.space import Space, as_table, report_cold, rows_for
 

@@ -7,10 +7,10 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Embedding
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice
 from refimpl.core.decoders import DECODERS
 from refimpl.core.names import is_one_name, list_some, rows_of
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice
 from refimpl.search.exact import NOBODY, Matches, best_scores
 from refimpl.search.pruning import best_products
 from refimpl.warning import warn

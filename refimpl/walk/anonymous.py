@@ -7,13 +7,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Graph
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.core.progress import progress_bar
+from refimpl.core.sparse import pattern, row_shares
 from refimpl.core.whole import GraphTransformer
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.sparse import pattern, row_shares
-from refimpl.numerics.sums import sum_chunks
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.reduction import sum_chunks
 from refimpl.walk.steps import lay_roads
 from refimpl.walk.walks import walk_from
 

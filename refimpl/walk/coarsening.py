@@ -9,10 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Graph, GraphLike, as_graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_seed
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.sparse import entry_rows, normalised_adjacency, pattern, without_diagonal
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_seed
+from refimpl.core.sparse import entry_rows, normalised_adjacency, pattern, without_diagonal
+from refimpl.fast.runtime.compile import kernel
 
 
 class Level(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from refimpl.core import Graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.sparse import without_diagonal
+from refimpl.core.arrays import Array
+from refimpl.core.sparse import without_diagonal
 from refimpl.walk.steps import PADDING, lay_roads
 from refimpl.walk.walks import walk_from
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
 from refimpl.walk.objectives import Objective, hierarchical_softmax
 from refimpl.walk.skipgram import SkipGram
 

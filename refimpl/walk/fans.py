@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.alias import alias_draw
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
-from refimpl.numerics.products import scratch
-from refimpl.numerics.sigmoid import fast_sigmoid
-from refimpl.numerics.streams import spread_uniform
-from refimpl.numerics.turns import NO_JOB, finish
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.prefetch import ROWS_AHEAD, prefetch_row
+from refimpl.fast.runtime.products import scratch
+from refimpl.fast.runtime.random import spread_uniform
+from refimpl.fast.runtime.work_queue import NO_JOB, finish
+from refimpl.fast.skipgram.sigmoid import fast_sigmoid
+from refimpl.fast.walks.alias import alias_draw
 from refimpl.walk.objectives import Objective
 from refimpl.walk.schedule import Schedule, next_chunk
 from refimpl.walk.steps import PADDING

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import Embedding, Graph, GraphLike, Method
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer
-from refimpl.numerics.progress import one_bar
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer
+from refimpl.core.progress import one_bar
 from refimpl.walk.coarsening import Level, hierarchy
 from refimpl.walk.deepwalk import DeepWalk
 from refimpl.walk.learner import PairLearner

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import kernel
 
 
 class Paths(NamedTuple):

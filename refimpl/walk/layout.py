@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.alias import alias_draw
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.lanes import LANES, add_scaled, load, store, zeros
-from refimpl.numerics.streams import spread_uniform
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.random import spread_uniform
+from refimpl.fast.runtime.simd import LANES, add_scaled, load, store, zeros
+from refimpl.fast.walks.alias import alias_draw
 from refimpl.walk.objectives import Objective
 
 MEMO = 4096  # slots in the memo of which questions a tile already has

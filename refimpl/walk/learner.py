@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from refimpl.core import Embedding, Graph, GraphLike, Method
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_number
 from refimpl.core.names import list_some
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_number
 
 MOST_NEGATIVES = 1000
 _FIRST_LENGTH = 0.1  # of a random starting vector

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer
 from refimpl.walk.learner import MOST_NEGATIVES
 from refimpl.walk.objectives import Objective, negative_sampling
 from refimpl.walk.skipgram import SkipGram

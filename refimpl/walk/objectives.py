@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.alias import alias_table
-from refimpl.numerics.arrays import Array
+from refimpl.core.arrays import Array
+from refimpl.fast.walks.alias import alias_table
 from refimpl.walk.huffman import Paths, huffman_paths
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel
-from refimpl.numerics.turns import NO_JOB, finish, take
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import allocating_kernel
+from refimpl.fast.runtime.work_queue import NO_JOB, finish, take
 from refimpl.walk.updates import SHARES, Updates, apply_updates
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from refimpl.core import Embedding, Graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer
 from refimpl.walk.corpus import WalkCorpus
 from refimpl.walk.learner import PairLearner
 from refimpl.walk.objectives import Objective

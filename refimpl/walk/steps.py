@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from refimpl.numerics.alias import alias_draw, alias_table
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import kernel
-from refimpl.numerics.sieve import has_entry, make_sieve
-from refimpl.numerics.sparse import find_entry
-from refimpl.numerics.streams import draw_uniform, open_stream
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.csr import find_entry
+from refimpl.fast.runtime.random import draw_uniform, open_stream
+from refimpl.fast.walks.alias import alias_draw, alias_table
+from refimpl.fast.walks.bloom_filter import has_entry, make_sieve
 
 PADDING = -1
 _ABREAST = 16  # walks that advance together, so that their waits for memory overlap

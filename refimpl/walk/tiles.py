@@ -5,12 +5,12 @@ One product gives every score in a tile, and two more give the gradient of `obje
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
-from refimpl.numerics.products import multiply, scratch, transpose
-from refimpl.numerics.sigmoid import fast_sigmoid
-from refimpl.numerics.turns import NO_JOB, finish
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.prefetch import ROWS_AHEAD, prefetch_row
+from refimpl.fast.runtime.products import multiply, scratch, transpose
+from refimpl.fast.runtime.work_queue import NO_JOB, finish
+from refimpl.fast.skipgram.sigmoid import fast_sigmoid
 from refimpl.walk.layout import MEMO, Text, Tile, lay_tile
 from refimpl.walk.objectives import Objective, window_weights
 from refimpl.walk.schedule import Schedule, next_chunk

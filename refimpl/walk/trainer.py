@@ -5,12 +5,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array, aligned_zeros
-from refimpl.numerics.lanes import LANES
-from refimpl.numerics.parallel import thread_count
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.streams import new_key
-from refimpl.numerics.turns import share_jobs
+from refimpl.core.arrays import Array
+from refimpl.core.progress import progress_bar
+from refimpl.fast.runtime.memory import aligned_zeros
+from refimpl.fast.runtime.parallel import thread_count
+from refimpl.fast.runtime.random import new_key
+from refimpl.fast.runtime.simd import LANES
+from refimpl.fast.runtime.work_queue import share_jobs
 from refimpl.walk.objectives import Objective
 from refimpl.walk.schedule import make_schedule
 from refimpl.walk.steps import PADDING

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.numerics.arrays import Array, aligned_zeros
-from refimpl.numerics.compile import allocating_kernel, kernel
-from refimpl.numerics.prefetch import ROWS_AHEAD, prefetch_row
+from refimpl.core.arrays import Array
+from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.memory import aligned_zeros
+from refimpl.fast.runtime.prefetch import ROWS_AHEAD, prefetch_row
 
 CAP = 2.0  # the most that a row's step size times its load may be
 LONG = 3.0  # a vector longer than this has a lower cap

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array
 from refimpl.core.blocks import column_blocks
+from refimpl.core.checks import check_integer, check_sequence
 from refimpl.core.names import list_some
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_sequence
-from refimpl.numerics.progress import one_bar
+from refimpl.core.progress import one_bar
 from refimpl.walk.fans import FanTiling
 from refimpl.walk.learner import MOST_NEGATIVES
 from refimpl.walk.objectives import negative_sampling

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from refimpl.core import GraphLike, Names, as_graph
-from refimpl.numerics.arrays import Array
-from refimpl.numerics.checks import check_integer, check_number, check_seed
-from refimpl.numerics.parallel import run_chunks
-from refimpl.numerics.progress import progress_bar
-from refimpl.numerics.streams import new_key
+from refimpl.core.arrays import Array
+from refimpl.core.checks import check_integer, check_number, check_seed
+from refimpl.core.progress import progress_bar
+from refimpl.fast.runtime.parallel import run_chunks
+from refimpl.fast.runtime.random import new_key
 from refimpl.walk.steps import Roads, fill_walks, lay_roads
 
 LONGEST_WALK = 100_000

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from refimpl import Graph, datasets
 from refimpl.factorization import HOPE
 from refimpl.factorization.hope import PROXIMITIES
-from refimpl.numerics.lanczos import TOLERANCE
+from refimpl.fast.linalg.lanczos import TOLERANCE
 from tests.graphs import dense, graph_of, graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore:nodes with no edge")

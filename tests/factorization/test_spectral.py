@@ -14,7 +14,7 @@ from refimpl.evaluation import classification
 from refimpl.factorization import LLE, Cauchy, LaplacianEigenmaps, laplacian
 from refimpl.factorization.cauchy import cauchy_descent, cauchy_loss
 from refimpl.factorization.laplacian import Laplacian
-from refimpl.numerics import eigen
+from refimpl.fast.linalg import eigen
 from tests.graphs import dense, graphs
 
 all_three = pytest.mark.parametrize("method", [LaplacianEigenmaps, LLE, Cauchy])

@@ -1,0 +1,21 @@
+"""The array types used in annotations, and two small helpers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Array | sp.sparray  # dense or sparse
+
+
+def dense(matrix: Matrix) -> Array:
+    """Return a dense or sparse matrix as a new NumPy array of floats."""
+    return np.array(sp.csr_array(matrix).toarray() if sp.issparse(matrix) else matrix, dtype=float)
+
+
+def read_only(array: Array) -> Array:
+    """Lock an array against writing, and return it."""
+    array.flags.writeable = False
+    return array

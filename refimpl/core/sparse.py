@@ -1,0 +1,67 @@
+"""Small operations on matrices in compressed sparse row (CSR) form."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from refimpl.core.arrays import Array
+
+
+def entry_rows(matrix: sp.csr_array) -> Array:
+    """Return the row of each stored entry, to go with `matrix.indices` and `matrix.data`."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def select_entries(matrix: sp.csr_array, wanted: Array) -> sp.csr_array:
+    """Return a copy with only the stored entries that the mask `wanted` marks."""
+    kept_before = np.concatenate([[0], np.cumsum(wanted)]).astype(matrix.indptr.dtype)
+    parts = matrix.data[wanted], matrix.indices[wanted], kept_before[matrix.indptr]
+    return sp.csr_array(parts, shape=matrix.shape)
+
+
+def without_diagonal(matrix: sp.csr_array) -> sp.csr_array:
+    """Return a copy with an empty diagonal."""
+    return select_entries(matrix, entry_rows(matrix) != matrix.indices)
+
+
+def with_ways_back(A: sp.csr_array) -> sp.csr_array:
+    """Give each dead end the reverse of the arcs that lead to it, so that no walk ends."""
+    back = without_diagonal(A).T.tocsr()
+    dead_end = np.diff(A.indptr) == (A.diagonal() != 0)
+    return A + select_entries(back, dead_end[entry_rows(back)])
+
+
+def with_entries(matrix: sp.csr_array, values: Array) -> sp.csr_array:
+    """Return a copy with `values` in place of the stored entries."""
+    return sp.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
+
+
+def pattern(matrix: sp.csr_array) -> sp.csr_array:
+    """Return a copy with 1 in place of every stored entry."""
+    return with_entries(matrix, np.ones(matrix.nnz))
+
+
+def is_symmetric(matrix: sp.csr_array) -> bool:
+    """Say whether the matrix equals its transpose, up to rounding in the last few digits."""
+    mirror = matrix.T.tocsr()
+    return (
+        np.array_equal(matrix.indptr, mirror.indptr)
+        and np.array_equal(matrix.indices, mirror.indices)
+        and np.allclose(matrix.data, mirror.data, rtol=1e-12, atol=0)
+    )
+
+
+def marks(rows: Array, columns: Array, n: int, *, mirrored: bool = False) -> sp.csr_array:
+    """Return an n x n matrix with 1 at each (row, column), and if `mirrored` at (column, row)."""
+    matrix = sp.csr_array((np.ones(len(rows)), (rows, columns)), shape=(n, n))
+    return pattern(matrix + matrix.T if mirrored else matrix)
+
+
+def row_shares(matrix: sp.csr_array) -> sp.csr_array:
+    """Divide each row by its sum. Of an adjacency matrix, that makes the transition matrix."""
+    return with_entries(matrix, matrix.data / matrix.sum(axis=1)[entry_rows(matrix)])
+
+
+def normalised_adjacency(matrix: sp.csr_array) -> sp.csr_array:
+    """Return D^(-1/2) A D^(-1/2) for a symmetric A. An empty row stays empty."""
+    roots = np.sqrt(matrix.sum(axis=1))
+    return with_entries(matrix, matrix.data / roots[entry_rows(matrix)] / roots[matrix.indices])

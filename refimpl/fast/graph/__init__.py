@@ -1,0 +1,1 @@
+"""Kernels for centralities, link scores and graphlet counts."""

@@ -1,0 +1,1 @@
+"""Eigen-solvers and matrix products for large sparse matrices."""

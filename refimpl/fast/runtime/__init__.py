@@ -1,0 +1,1 @@
+"""Compiling, threads and SIMD: what all the kernels are built from."""

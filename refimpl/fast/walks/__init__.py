@@ -1,0 +1,1 @@
+"""Kernels that draw random walks."""

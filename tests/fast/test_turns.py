@@ -1,0 +1,44 @@
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refimpl import threads
+from refimpl.fast.runtime.work_queue import NO_JOB, finish, share_jobs, take
+from refimpl.walk.schedule import make_schedule
+from refimpl.walk.updates import SHARES
+
+
+@given(st.lists(st.integers(1, 5), min_size=1, max_size=6), st.integers(1, 6))
+def test_each_job_is_done_once_and_after_all_of_the_stage_before(sizes, n_threads):
+    needs, done, early = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes), [], []
+
+    def work(counts):
+        while (job := take(counts, needs)) != NO_JOB:
+            early.extend(set(range(needs[job])) - set(done))
+            time.sleep(1e-4 * (job % 3))
+            done.append(job)
+            finish(counts)
+
+    with threads(n_threads):
+        share_jobs(work, len(needs), n_threads)
+    assert sorted(done) == list(range(len(needs))) and not early
+
+
+def test_nobody_waits_for_a_job_that_failed():
+    def work(counts):
+        while take(counts, np.arange(9)) != NO_JOB:
+            time.sleep(0.01)
+            raise MemoryError
+
+    with threads(3), pytest.raises(MemoryError):
+        share_jobs(work, 9, 3)
+
+
+def test_a_schedule_by_hand():
+    schedule = make_schedule(np.array([10, 15, 17]), np.array([0.2, 0.1]), 2, 2)
+    half = SHARES // 2
+    assert schedule.parts.tolist() == [[0, 2], [2, 4], [4, 6], [0, half], [half, SHARES]]
+    assert schedule.needs.tolist() == [0, 0, 0, 3, 3, 5, 5, 5, 8, 8]

@@ -1,0 +1,10 @@
+"""Plausible mistakes, each of which some test must catch.
+
+An entry is the mistake, the file, the right code, the wrong code, and the tests (a path, or a
+pytest node id, under `tests`).
+"""
+
+from tests.mutants import deep, evaluation, factorization, features, files, walk
+
+FAMILIES = [features, factorization, walk, deep, evaluation, files]
+MUTANTS = [mutant for family in FAMILIES for mutant in family.MUTANTS]

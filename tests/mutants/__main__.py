@@ -1,0 +1,42 @@
+"""`make mutants`: plant plausible mistakes in a copy of the package, one at a time.
+
+Each must make the named tests fail. An argument picks the mistakes whose file starts with it.
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.graphs import ROOT
+from tests.mutants import MUTANTS
+
+
+def survives(copy, file, right, wrong, tests):
+    path = copy / "refimpl" / file
+    source = path.read_text(encoding="utf-8")
+    path.write_text(source.replace(right, wrong), encoding="utf-8")
+    command = [sys.executable, "-m", "pytest", "--exitfirst", f"tests/{tests}"]
+    run = subprocess.run(command, cwd=copy, capture_output=True, text=True, check=False)
+    path.write_text(source, encoding="utf-8")
+    assert run.returncode in (0, 1), run.stdout
+    return run.returncode == 0
+
+
+if __name__ == "__main__":
+    prefixes = tuple(sys.argv[1:]) or ""
+    chosen = [mutant for mutant in MUTANTS if mutant[1].startswith(prefixes)]
+    with TemporaryDirectory() as folder:
+        for name in "refimpl", "tests":
+            shutil.copytree(ROOT / name, Path(folder, name), ignore=shutil.ignore_patterns("data"))
+        shutil.copytree(ROOT / "data", Path(folder, "refimpl", "data"))
+        shutil.copy(ROOT / "pyproject.toml", folder)
+        named = {f"tests/{tests}" for *_, tests in chosen}  # which must pass with no mistake
+        subprocess.run([sys.executable, "-m", "pytest", "--quiet", *named], cwd=folder, check=True)
+        survivors = 0
+        for mistake, *change in chosen:
+            missed = survives(Path(folder), *change)
+            survivors += missed
+            print(f"{'MISSED' if missed else 'caught'}: {mistake}", flush=True)
+    raise SystemExit(bool(survivors))

@@ -1,0 +1,10 @@
+"""The table behind `tests/test_references.py`.
+
+Each key names a method, and perhaps after a colon what is compared, as in "deepwalk:update". Its
+value is a function without arguments, which runs both the reference and the package's own route
+and asserts that they agree.
+"""
+
+from tests.references import deep, factorization, features, walk
+
+AGREEMENTS = features.AGREEMENTS | factorization.AGREEMENTS | walk.AGREEMENTS | deep.AGREEMENTS

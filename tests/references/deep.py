@@ -1,0 +1,3 @@
+"""How the neural models are held to their references."""
+
+AGREEMENTS = {}

@@ -1,0 +1,3 @@
+"""How the factorization methods and FastRP are held to their references."""
+
+AGREEMENTS = {}

@@ -1,0 +1,3 @@
+"""How the features, the whole-graph methods and HNSW are held to their references."""
+
+AGREEMENTS = {}

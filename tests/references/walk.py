@@ -1,0 +1,3 @@
+"""How the walk methods and LINE are held to their references."""
+
+AGREEMENTS = {}
