@@ -1,10 +1,15 @@
+import numba
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from refimpl.fast.runtime.random import draw_uniform, open_stream, spread_uniform
+from refimpl.fast.runtime import random
 from refimpl.fast.walks.alias import alias_table
+
+draw_uniform, open_stream, spread_uniform = map(
+    numba.njit, [random.draw_uniform, random.open_stream, random.spread_uniform]
+)
 
 
 @given(st.lists(st.floats(0, 1e6), min_size=1).filter(lambda weights: sum(weights) > 1e-6))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from refimpl.core.arrays import Array
-from refimpl.fast.runtime.compile import allocating_kernel, kernel
+from refimpl.fast.runtime.compile import PLAIN_ROUTE, allocating_kernel, kernel, subroutine
 from refimpl.fast.runtime.prefetch import ROWS_AHEAD, prefetch_entry
 from refimpl.fast.runtime.simd import LANES, add_scaled, lanes_of, store, transpose_block, zeros
 
@@ -27,13 +27,13 @@ def scratch(rows: int, columns: int) -> Array:
     return spare[first : first + rows * columns].reshape(rows, columns)
 
 
-@kernel
+@subroutine
 def four_from(first: int, stop: int) -> Four:
     """Return four rows in a row. The one before `stop` stands in for any that are missing."""
     return first, min(first + 1, stop - 1), min(first + 2, stop - 1), min(first + 3, stop - 1)
 
 
-@kernel
+@subroutine
 def add_products(A: Array, rows: Four, B: Array, j: int, start: int, stop: int, sums: Four) -> Four:
     """Add `A[row, start:stop] @ B[start:stop, j : j + LANES]` to a run of sums, for four rows."""
     a, b, c, d = sums
@@ -51,6 +51,9 @@ def multiply(A: Array, B: Array, out: Array) -> None:
 
     The numbers are all float32 or all float64. It is fast if B holds at least one run of lanes.
     """
+    if PLAIN_ROUTE:
+        out[:] = np.ascontiguousarray(A) @ np.ascontiguousarray(B)
+        return
     columns, lanes, zero = B.shape[1], lanes_of(B), zeros(B)
     if columns < lanes:
         for i, j in np.ndindex(len(A), columns):
@@ -91,12 +94,12 @@ def multiply_sparse(
     fast if they hold at least one run of lanes, and faster with two.
     """
     columns, lanes = X.shape[1], lanes_of(X)
-    if columns == lanes:
+    if columns == lanes and not PLAIN_ROUTE:
         _multiply_one_run(start, stop, indptr, indices, data, X, out)
         return
     for i in range(start, stop):
         first, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if columns < lanes:
+        if columns < lanes or PLAIN_ROUTE:
             for j in range(columns):
                 total = 0.0
                 for k in range(first, end):
@@ -118,7 +121,7 @@ def multiply_sparse(
             store(out, i, j, sums)
 
 
-@kernel
+@subroutine
 def _multiply_one_run(
     start: int, stop: int, indptr: Array, indices: Array, data: Array, X: Array, out: Array
 ) -> None:

@@ -7,7 +7,7 @@ counter, passed through a function that scrambles its bits.
 
 import numpy as np
 
-from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.compile import subroutine
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -17,25 +17,25 @@ def new_key(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
 
 
-@kernel
+@subroutine
 def _scramble(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
-@kernel
+@subroutine
 def _as_fraction(bits: np.uint64) -> float:
     return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
-@kernel
+@subroutine
 def open_stream(key: int, number: int) -> np.uint64:
     """Return the first state of stream `number` in the family `key`."""
     return _scramble(np.uint64(key) + np.uint64(number) * _STEP)
 
 
-@kernel
+@subroutine
 def spread_uniform(key: int, number: int) -> float:
     """Return term `number` of a sequence that covers [0, 1) evenly, from a random start.
 
@@ -44,7 +44,7 @@ def spread_uniform(key: int, number: int) -> float:
     return _as_fraction(_scramble(np.uint64(key)) + np.uint64(number) * _STEP)
 
 
-@kernel
+@subroutine
 def draw_uniform(state: np.uint64) -> tuple[np.uint64, float]:
     """Return the stream's next state and a number drawn uniformly from [0, 1)."""
     state += _STEP

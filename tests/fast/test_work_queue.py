@@ -1,14 +1,19 @@
 import time
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import threads
-from refimpl.fast.runtime.work_queue import NO_JOB, finish, share_jobs, take
+from refimpl.fast.runtime import work_queue
+from refimpl.fast.runtime.work_queue import NO_JOB, share_jobs
 from refimpl.walk.schedule import make_schedule
 from refimpl.walk.updates import SHARES
+
+take = numba.njit(lambda counters, needs: work_queue.take(counters, needs), nogil=True)
+finish = numba.njit(lambda counters: work_queue.finish(counters), nogil=True)
 
 
 @given(st.lists(st.integers(1, 5), min_size=1, max_size=6), st.integers(1, 6))
