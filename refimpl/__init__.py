@@ -10,23 +10,26 @@ __all__ = [
     "GraphWarning",
     "Method",
     "as_graph",
+    "as_method",
     "datasets",
     "read_edges",
     "read_features",
     "read_graph",
     "read_labels",
+    "scored_by",
     "threads",
 ]
 
 if TYPE_CHECKING:
     from refimpl import datasets
-    from refimpl.core import Embedding, Graph, GraphWarning, Method, as_graph
+    from refimpl.core import Embedding, Graph, GraphWarning, Method, as_graph, as_method, scored_by
     from refimpl.fast.runtime.parallel import threads
     from refimpl.files import read_edges, read_features, read_graph, read_labels
 else:  # pandas and Numba take most of a second to load, and `refimpl --help` needs neither
     __getattr__ = on_demand(
         __name__,
-        **dict.fromkeys(["Embedding", "Graph", "GraphWarning", "Method", "as_graph"], "core"),
+        **dict.fromkeys(["Embedding", "Graph", "GraphWarning", "Method"], "core"),
+        **dict.fromkeys(["as_graph", "as_method", "scored_by"], "core"),
         **dict.fromkeys(["read_edges", "read_features", "read_graph", "read_labels"], "files"),
         datasets="datasets",
         threads="fast.runtime.parallel",

@@ -1,4 +1,4 @@
-"""The array types used in annotations, and two small helpers."""
+"""The array types used in annotations, and small helpers."""
 
 from typing import Any, TypeAlias
 
@@ -13,6 +13,13 @@ Matrix: TypeAlias = Array | sp.sparray  # dense or sparse
 def dense(matrix: Matrix) -> Array:
     """Return a dense or sparse matrix as a new NumPy array of floats."""
     return np.array(sp.csr_array(matrix).toarray() if sp.issparse(matrix) else matrix, dtype=float)
+
+
+def to_numpy(values: Any) -> Array:
+    """Return a PyTorch tensor, a sparse matrix or an array as a NumPy array."""
+    if hasattr(values, "detach"):
+        return values.detach().cpu().numpy()
+    return values.toarray() if sp.issparse(values) else np.asarray(values)
 
 
 def read_only(array: Array) -> Array:

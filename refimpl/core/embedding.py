@@ -1,6 +1,6 @@
 """The result of every method: one vector for each named node."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core import export, storage
-from refimpl.core.arrays import Array, read_only
+from refimpl.core.arrays import Array, dense, read_only, to_numpy
 from refimpl.core.blocks import column_blocks
-from refimpl.core.checks import check_choice, check_integer
-from refimpl.core.decoders import DECODERS
+from refimpl.core.checks import check_choice, check_integer, check_number
+from refimpl.core.decoders import DECODERS, NAMED_DECODERS, gravity_scores
 from refimpl.core.names import Names, is_one_name, list_some, rows_of, unique_index
 from refimpl.core.newcomers import neighbour_shares
 from refimpl.core.scorer import Scorer, top_k
@@ -28,7 +28,8 @@ class Embedding(Scorer):
         vectors: A matrix with one row for each node, kept as read-only float32.
         decoder: "dot", "cosine", "distance" (minus the squared distance), "context", "mutual",
             "source_target" (the first half of one vector times the second half of the other), or
-            "gravity", which needs the extra "mass" and the settings of `GravityAE`.
+            "gravity", which needs the extra "mass" and the settings of `GravityAE`. Or, on a
+            small graph, a function from the (n, dim) vectors to the (n, n) scores.
         context: A second table of the same shape, for methods that learn one. The decoder
             "context" scores i to j as `vectors[i] @ context[j]`, and "mutual" averages that
             over the two directions.
@@ -52,17 +53,17 @@ class Embedding(Scorer):
         nodes: Names,
         vectors: Any,
         *,
-        decoder: str = "dot",
+        decoder: str | Callable[[Array], Any] = "dot",
         context: Any = None,
         extras: Mapping[str, Any] | None = None,
         isolated: Names = (),
         losses: Any = (),
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        check_choice("decoder", decoder, DECODERS)
         self.nodes = unique_index(nodes)
         self.vectors = self._table("vectors", vectors, ndim=2)
-        self.decoder = decoder
+        self.decoder = "function" if callable(decoder) else decoder
+        self._given_decoder = decoder
         self.context = None if context is None else self._table("context", context, ndim=2)
         self.extras = {
             name: self._table(f"extras[{name!r}]", values, ndim=1)
@@ -72,7 +73,7 @@ class Embedding(Scorer):
         self.losses = np.array(losses, dtype=np.float64)
         self.settings = dict(settings or {})
         self._known_factors: dict[str, tuple[Array, Array]] = {}
-        DECODERS[decoder].check(self)
+        self._check_decoder()
         if self.context is not None and self.context.shape != self.vectors.shape:
             raise ValueError(f"context must have the vectors' shape, {self.vectors.shape}")
 
@@ -156,8 +157,11 @@ class Embedding(Scorer):
 
     def score_rows(self, rows: Array) -> Array:
         """Score each of these rows against every node: a new array of shape (len(rows), n)."""
-        left, right = self.factors(self.decoder)
-        scores = DECODERS[self.decoder].finish(left[rows] @ right.T, slice(None), self)
+        if self.decoder == "function":
+            scores = self._function_scores[rows]
+        else:
+            left, right = self.factors(self.decoder)
+            scores = self._from_products(left[rows] @ right.T, slice(None))
         scores[self.blank[rows]] = scores[:, self.blank] = LOWEST_SCORE
         for place in np.flatnonzero(~self.linked[rows]):
             scores[place, self._twins == self._twins[rows[place]]] = LOWEST_SCORE
@@ -166,9 +170,12 @@ class Embedding(Scorer):
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
         if DECODERS[self.decoder].is_symmetric:  # to the last bit
             rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
-        left, right = self.factors(self.decoder)
-        scores = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
-        scores = DECODERS[self.decoder].finish(scores, columns, self)
+        if self.decoder == "function":
+            scores = self._function_scores[rows, columns]
+        else:
+            left, right = self.factors(self.decoder)
+            products = np.einsum("ij,ij->i", left[rows], right[columns], dtype=np.float64)
+            scores = self._from_products(products, columns)
         twins = ~self.linked[rows] & (self._twins[rows] == self._twins[columns])
         return np.where(self.blank[rows] | self.blank[columns] | twins, LOWEST_SCORE, scores)
 
@@ -214,6 +221,8 @@ class Embedding(Scorer):
 
     def save(self, path: PathLike) -> None:
         """Write everything to one `.npz` file. If that fails, an earlier file stays as it was."""
+        if self.decoder == "function":
+            raise ValueError('a function cannot be saved; try replace(decoder="dot").save(path)')
         storage.save(path, self._arguments())
 
     @classmethod
@@ -222,8 +231,44 @@ class Embedding(Scorer):
         return storage.load(path, cls)
 
     def _arguments(self) -> dict[str, Any]:
-        tables = ["nodes", "vectors", "decoder", "context", "extras"]
-        return {name: getattr(self, name) for name in [*tables, "isolated", "losses", "settings"]}
+        names = ["nodes", "vectors", "context", "extras", "isolated", "losses", "settings"]
+        return {name: getattr(self, name) for name in names} | {"decoder": self._given_decoder}
+
+    def _check_decoder(self) -> None:
+        """Refuse an embedding that lacks something that its decoder needs."""
+        if not callable(self._given_decoder):
+            check_choice("decoder", self.decoder, NAMED_DECODERS)
+        if DECODERS[self.decoder].needs_context and self.context is None:
+            raise ValueError(f"the decoder {self.decoder!r} needs a context table")
+        if self.decoder == "source_target" and self.dim % 2:
+            raise ValueError(f"the decoder 'source_target' needs an even dim, not {self.dim}")
+        if self.decoder == "gravity":
+            if "mass" not in self.extras:
+                raise ValueError("the decoder 'gravity' needs extras['mass']")
+            for name in "distance_weight", "epsilon":
+                check_number(f"settings[{name!r}]", self.settings.get(name))
+
+    def _from_products(self, products: Array, targets: Array | slice) -> Array:
+        """Turn the factors' products into scores. The last axis runs over the rows `targets`."""
+        if self.decoder != "gravity":
+            return products
+        mass = self.extras["mass"][targets]
+        weight = self.settings["distance_weight"]
+        return gravity_scores(-products, mass, weight, self.settings["epsilon"])
+
+    @cached_property
+    def _function_scores(self) -> Array:
+        """The (n, n) scores, where the decoder is a function."""
+        assert callable(self._given_decoder)
+        scores = to_numpy(self._given_decoder(dense(self.vectors)))
+        if scores.shape != (len(self), len(self)):
+            raise ValueError(
+                f"the decoder must return {(len(self),) * 2} scores, not {scores.shape}"
+            )
+        needed = np.outer(~self.blank, ~self.blank) & ~np.eye(len(self), dtype=bool)
+        if np.isnan(scores[needed]).any():
+            raise ValueError("the decoder returned NaN for a pair of nodes")
+        return np.nan_to_num(dense(scores), posinf=-LOWEST_SCORE, neginf=LOWEST_SCORE)
 
     def _table(self, what: str, values: Any, *, ndim: int) -> Array:
         with np.errstate(over="ignore"):

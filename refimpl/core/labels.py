@@ -34,3 +34,13 @@ def label_matrix(graph: Graph) -> tuple[pd.Index, pd.Index, Array]:
     matrix[np.repeat(np.arange(len(given)), counts), columns] = True
     labelled = matrix.any(axis=1)
     return graph.nodes[graph.labels.notna().to_numpy()][labelled], classes, matrix[labelled]
+
+
+def label_numbers(graph: Graph) -> Array:
+    """Return each node's label as a number from 0, or -1 where it has none."""
+    labelled, _, matrix = label_matrix(graph)
+    if matrix.sum(axis=1).max() > 1:
+        raise ValueError("this needs one label for each node, but some nodes have several")
+    numbers = np.full(graph.n_nodes, -1)
+    numbers[graph.rows(labelled)] = matrix.argmax(axis=1)
+    return numbers

@@ -2,8 +2,10 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_seed
@@ -21,6 +23,12 @@ def undirected(graph: Graph, needed_by: str) -> Graph:
     if graph.directed:
         warn(f"{needed_by} ignores direction; pass graph.undirected() to avoid this warning")
     return graph.undirected()
+
+
+def call_text(name: str, settings: Mapping[str, Any]) -> str:
+    """Write a name with its settings, such as "HOPE(dim=8)", or alone if there are none."""
+    values = [f"{key}={getattr(v, '__name__', repr(v))}" for key, v in settings.items()]
+    return f"{name}({', '.join(values)})" if values else name
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -50,6 +58,15 @@ class Method(ABC):
     def replace(self, **changes: Any) -> Any:
         """Return the same method with some settings changed."""
         return dataclasses.replace(self, **changes)
+
+    def title(self) -> str:
+        """Name the method, and the settings that differ from their defaults."""
+        changed = {}
+        for field in dataclasses.fields(self):
+            usual = field.default_factory() if callable(field.default_factory) else field.default
+            if not np.array_equal(getattr(self, field.name), usual):  # type: ignore[arg-type]
+                changed[field.name] = getattr(self, field.name)
+        return call_text(type(self).__name__, changed)
 
     @abstractmethod
     def _embed(self, graph: Graph) -> Embedding:

@@ -11,7 +11,8 @@ def scored_by(decoder: str | Callable[..., Any]) -> Callable[[Function], Functio
 
     Args:
         decoder: "cosine", "dot", "distance" or "source_target", or a function from the (n, dim)
-            vectors to the (n, n) scores. It also gets any setting that it has a parameter for.
+            vectors (a NumPy array) to the (n, n) scores (an array or a tensor). It also gets any
+            setting that it has a parameter for.
     """
 
     def mark(function: Function) -> Function:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -90,7 +89,8 @@ def _attempt(trial: Trial, method: Any, bar: Any) -> tuple[list[dict[str, float]
         if warning.category is GraphWarning
     ]
     entry = table.entry_of(method)
-    if entry and entry.supervised and trial.splits.keys() - {"classification"}:
+    supervised = entry.supervised if entry else getattr(method, "reads_labels", False)
+    if supervised and trial.splits.keys() - {"classification"}:
         said.append("for edges, it was trained on all the labels")
     return results, "; ".join(
         dict.fromkeys(s for s in said if not s.startswith("nodes with no edge"))
@@ -115,11 +115,6 @@ def _titled(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _title(method: Any) -> str:
-    if not isinstance(method, Method):
-        return method if isinstance(method, str) else getattr(method, "__name__", repr(method))
-    usual = {
-        f.name: f.default_factory() if callable(f.default_factory) else f.default
-        for f in fields(method)
-    }
-    changed = [f"{k}={getattr(method, k)!r}" for k in usual if getattr(method, k) != usual[k]]
-    return type(method).__name__ + (f"({', '.join(changed)})" if changed else "")
+    if isinstance(method, Method):
+        return method.title()
+    return method if isinstance(method, str) else getattr(method, "__name__", repr(method))

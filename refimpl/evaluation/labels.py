@@ -6,10 +6,13 @@ import pandas as pd
 
 from refimpl import methods
 from refimpl.core import Embedding, Graph, Method
+from refimpl.core.function_method import FunctionMethod
 
 
 def may_read_labels(method: Method | Embedding) -> bool:
     """Say whether a method is supervised. One from outside the package is assumed to be."""
+    if isinstance(method, FunctionMethod):
+        return method.reads_labels
     entry = methods.entry_of(method)
     return not isinstance(method, Embedding) and (entry is None or entry.supervised)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,8 @@ def check_learner(method: Any) -> None:
         raise TypeError(f"pass a method with its settings: {method.__name__}(), with brackets")
     if not (isinstance(method, Method) or callable(method)):
         raise TypeError(f"expected a method such as Node2Vec(), not {method!r}")
+    if not isinstance(method, Method) and next(iter(signature(method).parameters), "") == "A":
+        raise TypeError("this takes a function of a Graph; wrap a function of A in as_method(...)")
 
 
 def learn(method: Any, train: Graph) -> Any:

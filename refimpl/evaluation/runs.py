@@ -24,6 +24,8 @@ def align(embedding: Embedding, reference: Embedding) -> Embedding:
     """
     if embedding.dim != reference.dim:
         raise ValueError(f"both must have one width, not {embedding.dim} and {reference.dim}")
+    if embedding.decoder == "function":
+        raise ValueError("a rotation could change the scores of a decoder that is a function")
     shared = _shared(embedding, reference)
     ours, theirs = (e[shared].astype(float) for e in (embedding, reference))
     shifts = DECODERS[embedding.decoder].is_distance

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import Embedding
-from refimpl.core.decoders import DECODERS
+from refimpl.core.decoders import NAMED_DECODERS
 from refimpl.core.scorer import top_k
 
 VECTORS, CONTEXT = [[3, 4], [4, 3], [30, 41]], [[1, 0], [0, 2], [0, 0]]
@@ -28,7 +28,7 @@ def test_decoders_by_hand(decoder, forward, back):
     assert embedding.score(["a", "b"], ["b", "a"]) == pytest.approx([forward, back])
 
 
-@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("decoder", NAMED_DECODERS)
 def test_blocks_and_pairs_get_the_same_scores(decoder):
     vectors, context = np.random.default_rng(0).normal(size=(2, 6, 4))
     vectors[5] = 0

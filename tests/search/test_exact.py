@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import Embedding, GraphWarning, datasets, features, threads
-from refimpl.core.decoders import DECODERS
+from refimpl.core.decoders import NAMED_DECODERS
 from refimpl.factorization import HOPE
 from refimpl.search import knn_graph, nearest, recommend
 from tests.graphs import dense, graph_of, graphs
@@ -20,7 +20,12 @@ def whole_numbers(nodes, seed, decoder="dot"):
     return Embedding(nodes, Y, context=C, decoder=decoder, **gravity)
 
 
-@given(st.integers(1, 300), st.integers(1, 20), st.sampled_from(list(DECODERS)), st.integers(0, 99))
+@given(
+    st.integers(1, 300),
+    st.integers(1, 20),
+    st.sampled_from(list(NAMED_DECODERS)),
+    st.integers(0, 99),
+)
 def test_the_scores_are_the_best_by_brute_force(n, k, decoder, seed):
     embedding = whole_numbers(range(n), seed, decoder)
     scores = embedding.score_rows(np.arange(n)).astype(float)

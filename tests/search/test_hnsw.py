@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import Embedding, threads
-from refimpl.core.decoders import DECODERS
+from refimpl.core.decoders import NAMED_DECODERS
 from refimpl.search import HNSW, knn_graph, nearest
 from refimpl.search.hnsw import layer_sizes
 from refimpl.search.layers import choose_links
@@ -22,7 +22,7 @@ def recall(index, embedding, **settings):
     return len(truth.merge(nearest(index), on=["source", "target"])) / len(truth)
 
 
-@pytest.mark.parametrize("decoder", [name for name in DECODERS if name != "gravity"])
+@pytest.mark.parametrize("decoder", [name for name in NAMED_DECODERS if name != "gravity"])
 def test_recall_under_every_decoder(decoder):
     embedding = cloud(3000, decoder=decoder)
     index = HNSW(embedding, metric="decoder")
