@@ -1,4 +1,4 @@
-"""Hierarchical navigable small worlds (Malkov and Yashunin, 2020): an approximate index."""
+"""Hierarchical navigable small worlds (Malkov and Yashunin, 2020). Chapter 13 explains them."""
 
 from typing import Any
 
@@ -9,46 +9,77 @@ from refimpl.core import Embedding, Graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_seed
 from refimpl.core.decoders import DECODERS, unit_rows
-from refimpl.core.progress import progress_bar
 from refimpl.core.sparse import marks
-from refimpl.fast.runtime.compile import kernel
-from refimpl.fast.runtime.memory import aligned_zeros
-from refimpl.fast.runtime.parallel import run_chunks, thread_count
-from refimpl.search.exact import NOBODY, Matches, insert, no_matches
-from refimpl.search.layers import (
-    SHARES,
-    Layers,
-    descend,
-    link_back,
-    link_out,
-    new_beam,
-    search_layer,
-)
+from refimpl.fast.search.hnsw import Groups, build_layers, opened_points, search_layers
+from refimpl.fast.search.top_k import NOBODY, Matches
 from refimpl.search.space import Space, as_table
 
-_BATCH_SHARE, _LARGEST_BATCH = 1 / 50, 2048  # the points of a batch cannot find each other
-_POINTS_PER_CHUNK = 16
+Layer = dict[int, list[int]]  # each point's links. Point p has the vector Y[p].
 
 
-def layer_sizes(n: int, links: int, rng: np.random.Generator) -> Array:
-    """Return the number of points in each layer. One point in `links` reaches the next one up."""
-    levels = np.floor(-np.log(1 - rng.random(n)) / np.log(links)).astype(int)
-    return np.bincount(levels)[::-1].cumsum()[::-1].copy()
+def beam_search(Y: Array, layer: Layer, query: Array, entry: int, beam: int) -> list[int]:
+    """Return the `beam` closest points that a search from `entry` finds, closest first."""
+    distance = {entry: np.linalg.norm(Y[entry] - query)}  # of every point seen so far
+    best = [entry]
+    opened: set[int] = set()
+    while waiting := [point for point in best if point not in opened]:
+        opened.add(waiting[0])
+        for neighbour in layer[waiting[0]]:
+            if neighbour not in distance:
+                distance[neighbour] = np.linalg.norm(Y[neighbour] - query)
+                best.append(neighbour)
+        best = sorted(best, key=lambda point: distance[point])[:beam]
+    return best
 
 
-def build(points: Array, links: int, width: int, rng: np.random.Generator) -> Layers:
-    """Insert the points in order. Each small batch searches an index that stands still."""
-    sizes, done = layer_sizes(len(points), links, rng), 1
-    lists = np.full((sizes.sum(), 2 * links), NOBODY, np.int32)
-    layers = Layers(points, sizes, sizes.cumsum() - sizes, lists)
-    with progress_bar(len(points), "indexing") as bar:
-        while done < len(points):
-            batch = min(1 + int(done * _BATCH_SHARE), _LARGEST_BATCH, len(points) - done)
-            run_chunks(link_out, batch, _POINTS_PER_CHUNK, done, layers, width)
-            shares = -(-SHARES // min(thread_count(), -(-batch // _POINTS_PER_CHUNK)))
-            run_chunks(link_back, SHARES, shares, done, done + batch, layers)
-            done += batch
-            bar.update(batch)
+def search_index(Y: Array, layers: list[Layer], query: Array, k: int, beam: int = 100) -> list[int]:
+    """Search greedily from the top layer down, and with the whole beam in layer 0."""
+    entry = min(layers[-1])
+    for layer in reversed(layers[1:]):
+        entry = beam_search(Y, layer, query, entry, beam=1)[0]
+    return beam_search(Y, layers[0], query, entry, max(beam, k))[:k]
+
+
+def choose_links(Y: Array, owner: int, candidates: list[int], most: int) -> list[int]:
+    """Take candidates closest first, but skip one that is closer to a link than to the owner."""
+    distance = {point: np.linalg.norm(Y[point] - Y[owner]) for point in candidates}
+    links: list[int] = []
+    for point in sorted(candidates, key=lambda point: distance[point]):
+        if all(np.linalg.norm(Y[point] - Y[link]) >= distance[point] for link in links):
+            links.append(point)
+    return links[:most]
+
+
+def insert_point(Y: Array, layers: list[Layer], point: int, level: int, M: int, beam: int) -> None:
+    """Search for a new point from the top down, and link it into the layers 0 to `level`."""
+    entry = min(layers[-1])
+    for layer in reversed(layers[level + 1 :]):
+        entry = beam_search(Y, layer, Y[point], entry, beam=1)[0]
+    for layer in reversed(layers[: level + 1]):
+        candidates = beam_search(Y, layer, Y[point], entry, beam)
+        entry = candidates[0]
+        layer[point] = choose_links(Y, point, candidates, M)
+        most = 2 * M if layer is layers[0] else M
+        for other in layer[point]:
+            layer[other].append(point)
+            if len(layer[other]) > most:
+                layer[other] = choose_links(Y, other, layer[other], most)
+    while len(layers) <= level:  # no point has been this high before
+        layers.append({point: []})
+
+
+def draw_levels(n: int, M: int, rng: np.random.Generator) -> Array:
+    """Draw each point's highest layer. One point in M reaches the next layer up."""
+    uniform = 1 - rng.random(n)  # above 0, and at most 1
+    return np.floor(-np.log(uniform) / np.log(M)).astype(int)
+
+
+def build_index(Y: Array, *, links: int = 16, build_beam: int = 200, seed: int = 0) -> list[Layer]:
+    """Insert the rows of Y one at a time, and return the layers from the bottom up."""
+    levels = draw_levels(len(Y), links, np.random.default_rng(seed))
+    layers: list[Layer] = [{0: []} for _ in range(levels[0] + 1)]  # point 0 has nothing to link to
+    for point in range(1, len(Y)):
+        insert_point(Y, layers, point, levels[point], links, build_beam)
     return layers
 
 
@@ -90,27 +121,27 @@ class HNSW:
         check_integer("build_beam", build_beam, low=1, high=10**6)
         check_integer("beam", beam, low=1)
         check_seed(seed)
-        self.space, self.beam, self._dim = Space(embedding, metric), beam, embedding.dim
+        self.space = Space(embedding, metric)
+        self.beam = beam
+        self._vectors = embedding.vectors
         if not DECODERS[self.space.metric].is_product:
             raise ValueError(f"an index cannot rank by {self.space.metric}; search exactly")
-        rows, rng = self.space.candidates(among), np.random.default_rng(seed)
+        rows = self.space.candidates(among)
         if len(rows) == 0:
-            raise ValueError(
-                "there is nothing to index: no candidate has both a vector and an edge"
-            )
-        self._vectors = embedding.vectors
-        points = self._vectors[rows] if self.space.is_distance else self.space.right[rows]
-        as_bytes = (points + np.float32(0)).view(f"V{points[0].nbytes}")  # -0 becomes 0
-        distinct, group = np.unique(as_bytes.ravel(), return_inverse=True)
-        group = rng.permutation(len(distinct))[pd.factorize(group)[0]]
-        by_group = np.argsort(group, kind="stable")
-        self._members, self._bounds = rows[by_group], np.append(0, np.bincount(group).cumsum())
-        points = self._as_points(points[by_group[self._bounds[:-1]]])
-        self._layers = build(points, int(links), int(build_beam), rng)
+            raise ValueError("there is nothing to index: no candidate has a vector and an edge")
+        rng = np.random.default_rng(seed)
+        table = self._vectors if self.space.is_distance else self.space.right
+        self._groups = _group_equal_vectors(table, rows, rng)
+        self._first_rows = self._groups.rows[self._groups.bounds[:-1]]  # one node for each point
+        points = table[self._first_rows]
+        if not self.space.is_distance and self.space.metric != "cosine":
+            points = _with_equal_lengths(points)
+        levels = draw_levels(len(points), links, rng)
+        self._layers = build_layers(points, levels, int(links), int(build_beam))
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in self._layers.sizes)
-        return f"HNSW({len(self._members):,} nodes, {self.space.metric}, layers of {sizes})"
+        return f"HNSW({len(self._groups.rows):,} nodes, {self.space.metric}, layers of {sizes})"
 
     def query(self, vectors: Any, k: int = 10) -> pd.DataFrame:
         """Return the best matches of one vector, or of each row of a matrix, as `nearest` does.
@@ -124,102 +155,58 @@ class HNSW:
 
     def matches(self, rows: Array, k: int) -> Matches:
         """Search for the embedding's own nodes, by row. A node does not find itself."""
-        own = self._vectors if self.space.is_distance else self.space.left
-        return self._search(own[rows], rows, k)
+        table = self._vectors if self.space.is_distance else self.space.left
+        return self._search(table[rows], rows, k)
 
     def trace(self, vector: Any) -> pd.DataFrame:
         """Return the layer and the name of each point whose links one query follows, in order."""
-        (query,), entry, steps = self._padded(self._accept(vector)[:1]), 0, []
-        for layer in reversed(range(len(self._layers.sizes))):
-            width = 1 if layer else self._width(1)
-            beam = new_beam(self._layers, width, int(self._layers.sizes[layer]))
-            search_layer(self._layers, layer, query, entry, width, beam)
-            names, entry = self._names(beam.path[beam.path != NOBODY]), int(beam.points[0])
-            steps.append(pd.DataFrame({"layer": layer, "node": names}))
-        return pd.concat(steps, ignore_index=True)
+        check_integer("beam", self.beam, low=1)
+        layers, points = np.transpose(
+            opened_points(self._layers, self._accept(vector)[0], self.beam)
+        )
+        return pd.DataFrame({"layer": layers, "node": self.space.nodes[self._first_rows[points]]})
 
     def layers(self) -> list[Graph]:
         """Return each layer's links as a directed graph, from the bottom up."""
         graphs = []
         for start, size in zip(self._layers.starts, self._layers.sizes, strict=True):
             lists = self._layers.links[start : start + size]
-            arcs = marks(np.nonzero(lists != NOBODY)[0], lists[lists != NOBODY], size)
-            graphs.append(Graph(arcs, self._names(np.arange(size)), directed=True))
+            owners, places = np.nonzero(lists != NOBODY)
+            arcs = marks(owners, lists[owners, places], size)
+            graphs.append(Graph(arcs, self.space.nodes[self._first_rows[:size]], directed=True))
         return graphs
-
-    def _names(self, points: Array) -> pd.Index:
-        return self.space.nodes[self._members[self._bounds[points]]]
-
-    def _as_points(self, vectors: Array) -> Array:
-        """Give all vectors one length by an extra column, if dot products are to be ranked.
-
-        Among points of equal length, the nearest to a query has the highest product with it.
-        """
-        lift = not self.space.is_distance and self.space.metric != "cosine"
-        points = aligned_zeros(len(vectors), vectors.shape[1] + lift)
-        points[:, : vectors.shape[1]] = vectors
-        if lift:
-            squares = np.einsum("ij,ij->i", vectors, vectors, dtype=float)
-            points[:, -1] = np.sqrt(squares.max() - squares)
-        return points
 
     def _accept(self, vectors: Any) -> Array:
         if self.space.metric not in ("cosine", "dot", "distance"):
             raise ValueError(f"the decoder {self.space.metric!r} scores nodes only; use nearest")
         queries = np.atleast_2d(np.asarray(vectors, np.float32))
-        if queries.ndim != 2 or queries.shape[1] != self._dim or not np.isfinite(queries).all():
-            raise ValueError(
-                f"a query must be {self._dim} finite numbers, or a matrix of such rows"
-            )
+        dim = self._vectors.shape[1]
+        if queries.ndim != 2 or queries.shape[1] != dim or not np.isfinite(queries).all():
+            raise ValueError(f"a query must be {dim} finite numbers, or a matrix of such rows")
         if not self.space.is_distance and not queries.any(axis=1).all():
             raise ValueError("a query is all zero, so no node matches it better than another")
         return unit_rows(queries) if self.space.metric == "cosine" else queries
 
-    def _padded(self, queries: Array) -> Array:
-        return np.pad(queries, [(0, 0), (0, self._layers.points.shape[1] - queries.shape[1])])
-
-    def _width(self, k: int) -> int:
+    def _search(self, queries: Array, own_rows: Array, k: int) -> Matches:
         check_integer("beam", self.beam, low=1)
-        return int(min(max(self.beam, k), len(self._layers.points)))
-
-    def _search(self, queries: Array, themselves: Array, k: int) -> Matches:
-        found = no_matches(len(queries), min(k, len(self._members)))
-        wanted = found.rows.shape[1] + 1  # one may be the node itself
-        queries, points = self._padded(queries), np.full((len(queries), wanted), NOBODY, np.int32)
-
-        def search(start: int, stop: int) -> None:
-            descend(start, stop, self._layers, queries, self._width(wanted), points)
-            groups = self._layers.points, self._members, self._bounds, self.space.is_distance
-            _list_members(start, stop, points, queries, themselves, found, *groups)
-
-        with progress_bar(len(queries), "searching") as bar:
-            run_chunks(search, len(queries), 4 * _POINTS_PER_CHUNK, advance=bar.update)
-        return found
+        by_product = not self.space.is_distance
+        return search_layers(
+            self._layers, self._groups, queries, own_rows, k, self.beam, by_product
+        )
 
 
-@kernel
-def _list_members(
-    start: int,
-    stop: int,
-    best: Array,
-    queries: Array,
-    themselves: Array,
-    found: Matches,
-    points: Array,
-    members: Array,
-    bounds: Array,
-    is_distance: bool,
-) -> None:
-    """Turn each query's best points into the nodes that share them, with their scores."""
-    for query in range(start, stop):
-        rows, scores = found.rows[query], found.scores[query]
-        for point in best[query]:
-            if point == NOBODY:
-                break
-            score = np.float32(0)
-            for k in range(points.shape[1]):
-                x, y = queries[query, k], points[point, k]
-                score += -((x - y) ** 2) if is_distance else x * y
-            for row in members[bounds[point] : bounds[point + 1]][: len(rows) + 1]:
-                if row != themselves[query] and score > scores[-1]:
-                    insert(rows, scores, len(rows), row, score)
+def _group_equal_vectors(table: Array, rows: Array, rng: np.random.Generator) -> Groups:
+    """Group the rows that hold the same vector, and put the groups in a random order."""
+    vectors = table[rows] + np.float32(0)  # -0 becomes 0
+    as_bytes = vectors.view(f"V{vectors[0].nbytes}").ravel()
+    distinct, group = np.unique(as_bytes, return_inverse=True)
+    group, _ = pd.factorize(group)  # numbered by first appearance, which rounding does not affect
+    group = rng.permutation(len(distinct))[group]
+    bounds = np.append(0, np.bincount(group).cumsum())
+    return Groups(rows[np.argsort(group, kind="stable")], bounds)
+
+
+def _with_equal_lengths(Y: Array) -> Array:
+    """Add a dimension that evens out the lengths. Then the nearest has the highest dot product."""
+    squares = np.einsum("ij,ij->i", Y, Y, dtype=float)
+    return np.column_stack([Y, np.sqrt(squares.max() - squares).astype(Y.dtype)])

@@ -1,4 +1,4 @@
-"""Each node's nearest neighbours, as a table or as a graph."""
+"""Each node's nearest neighbours, as a table or as a graph. Chapter 13 explains the search."""
 
 from typing import Any
 
@@ -9,9 +9,17 @@ import scipy.sparse as sp
 from refimpl.core import Embedding, Graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer
-from refimpl.search.exact import NOBODY, Matches
+from refimpl.fast.search.top_k import NOBODY, Matches
 from refimpl.search.hnsw import HNSW
 from refimpl.search.space import Space, as_table, report_cold, rows_for
+
+
+def exact_search(Y: Array, k: int) -> Array:
+    """Return, for each row of Y, the k other rows with the highest cosine, best first."""
+    Y = Y / np.linalg.norm(Y, axis=1, keepdims=True)  # (n, dim), each of length 1
+    cosines = Y @ Y.T  # (n, n)
+    np.fill_diagonal(cosines, -np.inf)  # nothing is its own neighbour
+    return np.argsort(-cosines, axis=1, kind="stable")[:, :k]
 
 
 def nearest(
@@ -56,11 +64,15 @@ def knn_graph(
     space, rows, found = _search(source, None, k, metric, None)
     query, place = np.nonzero(found.rows != NOBODY)
     scores = found.scores[query, place]
-    weights = (
-        1 / (1 + np.maximum(-scores, 0)) if space.metric == "distance" else np.maximum(scores, 0)
-    )
-    arcs = (weights if weighted else np.ones(len(query))), (rows[query], found.rows[query, place])
-    return Graph(sp.csr_array(arcs, shape=(len(space.nodes),) * 2), space.nodes, directed=True)
+    if not weighted:
+        weights = np.ones(len(scores))
+    elif space.metric == "distance":
+        weights = 1 / (1 + np.maximum(-scores, 0))
+    else:
+        weights = np.maximum(scores, 0)
+    n = len(space.nodes)
+    arcs = sp.csr_array((weights, (rows[query], found.rows[query, place])), shape=(n, n))
+    return Graph(arcs, space.nodes, directed=True)
 
 
 def _search(
@@ -75,7 +87,5 @@ def _search(
     rows = rows[~space.blank[rows]]
     if isinstance(source, HNSW):
         return space, rows, source.matches(rows, k)
-    themselves = sp.csr_array(
-        (np.ones(len(rows)), rows, np.arange(len(rows) + 1)), shape=(len(rows), len(space.nodes))
-    )
+    themselves = sp.eye_array(len(space.nodes), format="csr")[rows]
     return space, rows, space.best(rows, space.candidates(among), themselves, k)

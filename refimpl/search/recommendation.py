@@ -11,7 +11,7 @@ from refimpl.core import Embedding, GraphLike, GraphWarning, Scorer, as_graph
 from refimpl.core.checks import check_integer
 from refimpl.core.sides import sending, side_numbers
 from refimpl.core.sparse import marks
-from refimpl.search.exact import best_scores, no_matches
+from refimpl.fast.search.top_k import best_scores, no_matches
 from refimpl.search.space import Space, as_table, report_cold, rows_for
 
 _FIRST_DEPTH = 20  # links for each node, before those that fill their lists are asked again

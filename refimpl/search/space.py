@@ -11,8 +11,8 @@ from refimpl.core.arrays import Array
 from refimpl.core.checks import check_choice
 from refimpl.core.decoders import DECODERS
 from refimpl.core.names import is_one_name, list_some, rows_of
-from refimpl.search.exact import NOBODY, Matches, best_scores
-from refimpl.search.pruning import best_products
+from refimpl.fast.search.early_abandoning import best_products
+from refimpl.fast.search.top_k import NOBODY, Matches, best_scores
 from refimpl.warning import warn
 
 METRICS = ("cosine", "dot", "distance", "decoder")
@@ -36,7 +36,8 @@ class Space:
         check_choice("metric", metric, (None, *METRICS))
         usual = "distance" if DECODERS[embedding.decoder].is_distance else "cosine"
         self.metric = embedding.decoder if metric == "decoder" else metric or usual
-        self.nodes, self.is_distance = embedding.nodes, DECODERS[self.metric].is_distance
+        self.nodes = embedding.nodes
+        self.is_distance = DECODERS[self.metric].is_distance
         self.left, self.right = embedding.factors(self.metric)
         self.blank: Array = embedding.blank if self.is_distance else embedding.zero
         self.findable: Array = ~self.blank & embedding.linked
@@ -70,6 +71,7 @@ def report_cold(names: pd.Index) -> None:
 def as_table(queries: pd.Index, nodes: pd.Index, found: Matches) -> pd.DataFrame:
     """Lay out matches with the columns source, rank (from 1), target and score."""
     query, place = np.nonzero(found.rows != NOBODY)
-    targets, scores = nodes[found.rows[query, place]], found.scores[query, place]
+    targets = nodes[found.rows[query, place]]
+    scores = found.scores[query, place]
     columns = {"source": queries[query], "rank": place + 1, "target": targets, "score": scores}
     return pd.DataFrame(columns)

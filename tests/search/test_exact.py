@@ -3,12 +3,14 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import Embedding, GraphWarning, datasets, features, threads
 from refimpl.core.decoders import NAMED_DECODERS
 from refimpl.factorization import HOPE
+from refimpl.fast.search.early_abandoning import best_products
 from refimpl.search import knn_graph, nearest, recommend
 from tests.graphs import dense, graph_of, graphs
 
@@ -167,3 +169,12 @@ def test_a_query_gets_the_same_bits_alone_and_among_many_near_twins():
     together = nearest(embedding)
     alone = pd.concat([nearest(embedding, node) for node in range(0, 500, 10)])
     assert together[together.source % 10 == 0].values.tolist() == alone.values.tolist()
+
+
+@pytest.mark.parametrize("left", [np.int8, np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("right", [np.int64, np.float32])
+def test_the_kernel_converts_any_type_of_number(left, right):
+    Y = np.random.default_rng(0).integers(-50, 50, (40, 6))
+    tables = np.asfortranarray(Y, left), np.asfortranarray(Y, right)
+    found = best_products(*tables, np.arange(40), sp.csr_array((40, 40)), 3)
+    np.testing.assert_array_equal(found.scores, -np.sort(-Y @ Y.T)[:, :3])

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from refimpl import Embedding, threads
 from refimpl.core.decoders import NAMED_DECODERS
 from refimpl.search import HNSW, knn_graph, nearest
-from refimpl.search.hnsw import layer_sizes
-from refimpl.search.layers import choose_links
+from refimpl.search.hnsw import build_index, choose_links, draw_levels, search_index
 from tests.graphs import assert_frequencies
 
 
@@ -48,10 +47,21 @@ def test_a_small_index_is_exact(n, k, seed):
 
 
 def test_the_heuristic_keeps_one_link_in_each_direction():
-    points = np.array([[1], [2], [3], [-4]], np.float32)  # as seen from 0
-    links = np.zeros(3, np.int32)
-    choose_links(points, np.arange(4, dtype=np.int32), -(points[:, 0] ** 2), links)
-    assert links.tolist() == [0, 3, -1]
+    line = np.array([[0], [3], [-4], [1], [2]])
+    assert choose_links(line, 0, [1, 2, 3, 4], most=3) == [3, 2]
+    assert choose_links(line, 0, [1, 2, 3, 4], most=1) == [3]
+
+
+@given(st.integers(1, 40), st.integers(0, 99))
+def test_on_a_line_the_reference_finds_the_nearest_point_even_greedily(n, seed):
+    rng = np.random.default_rng(seed)
+    Y, query = rng.normal(size=(n, 1)), rng.normal(size=1)
+    layers = build_index(Y, links=2, seed=seed)
+    assert search_index(Y, layers, query, k=1, beam=1) == [abs(Y - query).argmin()]
+    levels = draw_levels(n, 2, np.random.default_rng(seed))
+    assert [sorted(layer) for layer in layers] == [
+        np.flatnonzero(levels >= level).tolist() for level in range(levels.max() + 1)
+    ]
 
 
 def test_tight_clusters_in_sorted_order_stay_connected():
@@ -71,8 +81,8 @@ def test_duplicates_share_a_point_and_zero_vectors_are_left_out():
 
 
 def test_one_point_in_m_reaches_each_next_layer():
-    sizes = layer_sizes(100_000, 4, np.random.default_rng(0))
-    assert_frequencies([*-np.diff(sizes[:4]), sizes[3]], [3 / 4, 3 / 16, 3 / 64, 1 / 64])
+    levels = draw_levels(100_000, 4, np.random.default_rng(0))
+    assert_frequencies(np.bincount(np.minimum(levels, 3)), [3 / 4, 3 / 16, 3 / 64, 1 / 64])
 
 
 def test_layers_nest_and_keep_their_limits_on_any_number_of_threads():

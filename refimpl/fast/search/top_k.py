@@ -1,4 +1,4 @@
-"""Exact search: score every candidate, a tile at a time, and keep only the best so far."""
+"""Exact top-k search: score a tile of pairs at a time, and keep only each query's best so far."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -35,7 +35,7 @@ def no_matches(n_queries: int, k: int) -> Matches:
 
 
 @kernel
-def insert(rows: Array, scores: Array, size: int, row: int, score: float) -> int:
+def insert_sorted(rows: Array, scores: Array, size: int, row: int, score: float) -> int:
     """Put a row into a list of `size` that is sorted best first, and return its place.
 
     It goes after any equal. If the list is full, its last entry drops out.
@@ -54,7 +54,7 @@ def offer(
 ) -> None:
     """Put a row into a query's list, if it beats the last there and is not forbidden."""
     if score > found.scores[query, -1] and find_entry(*forbidden, query, row) < 0:
-        insert(found.rows[query], found.scores[query], found.rows.shape[1], row, score)
+        insert_sorted(found.rows[query], found.scores[query], found.rows.shape[1], row, score)
 
 
 @kernel

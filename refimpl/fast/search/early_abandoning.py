@@ -1,8 +1,8 @@
-"""Exact search by dot products, most of which are given up part of the way.
+"""Exact search by dot products, with early abandoning: most are given up part of the way.
 
 Split both vectors into a head and a tail. By the Cauchy-Schwarz inequality, the tails can add no
 more than the product of their lengths. If even that would not beat a query's k-th best so far, the
-rest of the sum is not needed. A run of queries meets four candidates at a time.
+rest of the sum is skipped. A SIMD register of queries, or *run*, meets four candidates at once.
 """
 
 from typing import NamedTuple
@@ -15,9 +15,9 @@ from refimpl.fast.runtime.compile import kernel
 from refimpl.fast.runtime.parallel import run_chunks
 from refimpl.fast.runtime.products import Four, add_products, four_from
 from refimpl.fast.runtime.simd import DOUBLE_LANES, LANES, add_scaled, exceeds, load, store, zeros
-from refimpl.search.exact import Matches, in_chunks, offer
+from refimpl.fast.search.top_k import Matches, in_chunks, offer
 
-_HEAD = 5 / 8  # as a share of the columns
+_HEAD = 5 / 8  # as a share of the dimensions
 _FEW = 128  # queries. For no more, measuring the tails would cost more than it saves.
 _CACHED_BYTES = 2**17  # of candidates, which all runs of a chunk meet before the next are read
 
@@ -36,9 +36,10 @@ def best_products(
     left: Array, right: Array, candidates: Array, forbidden: sp.csr_array, k: int
 ) -> Matches:
     """Do as `best_scores` does, where the score of q to j is `left[q] @ right[j]`."""
+    right = np.ascontiguousarray(right, np.result_type(left, right, np.float32))
     lanes = LANES if right.itemsize == 4 else DOUBLE_LANES
     head = round(right.shape[1] * (_HEAD if len(left) > _FEW else 1))
-    others = read_only(np.ascontiguousarray(right).view())  # one kind to compile for
+    others = read_only(right.view())  # one kind to compile for
     other_tails, barred = _tails(others, head), (forbidden.indptr, forbidden.indices)
 
     def search(start: int, stop: int, found: Matches) -> None:

@@ -1,0 +1,1 @@
+"""Kernels for exact search and for the HNSW index."""
