@@ -116,22 +116,27 @@ def score_split(
         seed: Decides that sample.
     """
     check_choice("part", part, ("test", "validation"))
-    pairs, other = (split.test, split.validation)[:: 1 if part == "test" else -1]
+    pairs = split.test if part == "test" else split.validation
     if pairs.empty:
         raise ValueError("the split has no validation edges; ask split_edges for some")
     train = split.train
-    sought, known = _hidden_edges(train, pairs), train.adjacency + _hidden_edges(train, other)
-    if split.dropped is not None:
-        known = known + _hidden_edges(train, split.dropped)
+    sought = _hidden_edges(train, pairs)
+    skipped = train.adjacency + train.adjacency.T if split.by_pair else train.adjacency
+    for table in split.test, split.validation, split.dropped:
+        if table is not None and table is not pairs:
+            skipped = skipped + _hidden_edges(train, table)
     sources = sample_rows(np.flatnonzero(np.diff(sought.indptr)), sample, seed)
     precisions = []
     for rows, block in candidate_scores(scorer, train, sources):
-        block[known[rows].nonzero()] = NOT_A_CANDIDATE
+        block[skipped[rows].nonzero()] = NOT_A_CANDIDATE
         precisions += row_precisions(block, sought[rows])
+
     scores = _without_abstentions(scorer.score(pairs.source, pairs.target), scorer, train, seed)
-    edges, others = scores[pairs.is_edge], scores[~pairs.is_edge]
-    wins = mannwhitneyu(edges, others, method="asymptotic").statistic  # a count, so it is exact
-    auc, ap = wins / (len(edges) * len(others)), average_precision_score(pairs.is_edge, scores)
+    of_edges = scores[pairs.is_edge]
+    of_non_edges = scores[~pairs.is_edge]
+    wins = mannwhitneyu(of_edges, of_non_edges, method="asymptotic").statistic  # a tie is half
+    auc = wins / (len(of_edges) * len(of_non_edges))
+    ap = average_precision_score(pairs.is_edge, scores)
     return pd.Series({"auc": auc, "ap": ap, "map": np.mean(precisions)})
 
 

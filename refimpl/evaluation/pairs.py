@@ -10,12 +10,35 @@ from refimpl.core.sparse import entry_rows, marks
 
 def edge_pairs(graph: Graph) -> Array:
     """Return each edge once, as a matrix of (row, column). Self-loops are left out."""
-    rows, columns, side = entry_rows(graph.adjacency), graph.adjacency.indices, side_numbers(graph)
+    rows = entry_rows(graph.adjacency)
+    columns = graph.adjacency.indices
+    side = side_numbers(graph)
     if graph.directed:
         wanted = rows != columns
     else:
         wanted = rows < columns if side is None else side[rows] == 0
     return np.column_stack([rows[wanted], columns[wanted]]).astype(np.int64)
+
+
+def is_among(pairs: Array, others: Array) -> Array:
+    """Say which of these (row, column) pairs are also in `others`."""
+    return np.isin(pairs @ [2**31, 1], others @ [2**31, 1])  # one number for each pair
+
+
+def joined_pairs(graph: Graph) -> Array:
+    """Return `edge_pairs`, but with only one of the two arcs of a pair that is joined both ways."""
+    edges = edge_pairs(graph)
+    if not graph.directed:
+        return edges
+    return edges[(edges[:, 0] < edges[:, 1]) | ~is_among(edges[:, ::-1], edges)]
+
+
+def with_mirrors(graph: Graph, pairs: Array) -> Array:
+    """Return these edges, followed by the reverse of each wherever that is an arc too."""
+    if not graph.directed:
+        return pairs
+    mirrors = pairs[:, ::-1]
+    return np.concatenate([pairs, mirrors[is_among(mirrors, edge_pairs(graph))]])
 
 
 def without_edges(graph: Graph, pairs: Array) -> Graph:
@@ -29,25 +52,39 @@ class NonEdges:
 
     With the nodes sorted by side, the possible targets of each source form one run. Laying the
     runs end to end gives every possible pair a number. The edges' numbers are then skipped.
+
+    Args:
+        graph: The graph whose edges are skipped.
+        unless_reverse_in: A directed graph on the same nodes. Its arcs, reversed, are skipped too.
     """
 
-    def __init__(self, graph: Graph) -> None:
-        n, side = graph.n_nodes, side_numbers(graph)
+    def __init__(self, graph: Graph, unless_reverse_in: Graph | None = None) -> None:
+        n = graph.n_nodes
+        side = side_numbers(graph)
+        taken = edge_pairs(graph)
+        if unless_reverse_in is not None:
+            reverses = edge_pairs(unless_reverse_in)[:, ::-1]
+            reverses = reverses[sending(graph)[reverses[:, 0]] & ~is_among(reverses, taken)]
+            taken = np.concatenate([taken, reverses])
         self._order = np.arange(n) if side is None else np.argsort(side, kind="stable")
-        taken = np.argsort(self._order)[edge_pairs(graph)]
+        taken = np.argsort(self._order)[taken]
         if side is not None:
-            first_side, n_first = side[self._order] == 0, np.count_nonzero(side == 0)
-            self._low = np.where(first_side, n_first, 0)
+            first_side = side[self._order] == 0
+            n_first = np.count_nonzero(first_side)
             sends = sending(graph)[self._order] if graph.directed else first_side
+            self._first_target = np.where(first_side, n_first, 0)
             lengths = np.where(first_side, n - n_first, n_first) * sends
         elif graph.directed:
-            self._low, lengths = np.zeros(n, np.int64), np.full(n, n)
-            taken = np.concatenate([taken, np.column_stack([self._order, self._order])])
+            self._first_target = np.zeros(n, np.int64)
+            lengths = np.full(n, n)
+            self_loops = np.column_stack([self._order, self._order])
+            taken = np.concatenate([taken, self_loops])
         else:
-            self._low = np.arange(1, n + 1)
-            lengths = n - self._low
+            self._first_target = np.arange(1, n + 1)
+            lengths = n - self._first_target
         self._starts = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        numbers = np.sort(self._starts[taken[:, 0]] + taken[:, 1] - self._low[taken[:, 0]])
+        sources, targets = taken.T
+        numbers = np.sort(self._starts[sources] + targets - self._first_target[sources])
         self._free_before = numbers - np.arange(len(numbers))
         self.count = int(self._starts[-1]) - len(numbers)
 
@@ -58,5 +95,5 @@ class NonEdges:
         ranks = rng.choice(self.count, size, replace=False)
         numbers = ranks + np.searchsorted(self._free_before, ranks, side="right")
         sources = np.searchsorted(self._starts, numbers, side="right") - 1
-        targets = numbers - self._starts[sources] + self._low[sources]
+        targets = numbers - self._starts[sources] + self._first_target[sources]
         return self._order[np.column_stack([sources, targets])]

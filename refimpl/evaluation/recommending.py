@@ -13,7 +13,7 @@ from refimpl.core.checks import check_choice, check_integer, check_number, check
 from refimpl.core.progress import progress_bar
 from refimpl.evaluation.baselines import Popularity
 from refimpl.evaluation.links import Learner, learn
-from refimpl.evaluation.pairs import edge_pairs, without_edges
+from refimpl.evaluation.pairs import edge_pairs, is_among, joined_pairs, with_mirrors, without_edges
 from refimpl.search import recommend
 
 
@@ -23,6 +23,7 @@ class HoldOut:
 
     train: Graph
     hidden: pd.DataFrame
+    by_pair: bool = False  # as in `EdgeSplit`
 
     def __repr__(self) -> str:
         return (
@@ -38,29 +39,35 @@ def hold_out(graph: GraphLike, *, test: float = 0.2, users: Any = None, seed: in
         graph: The whole graph. For a validation set, hold out again from the result's `train`.
         test: The share to hide.
         users: In an undirected two-sided graph, the side that gets recommendations; by default
-            the first node's. In a directed graph an arc's user is its source. In any other, each
-            edge is dealt to one of its ends at random, and once hidden it is sought from both.
+            the first node's. A one-way arc's user is its source. Any other pair is dealt to one of
+            its ends at random, hidden in both directions, and sought from both.
         seed: Decides the split.
     """
     check_number("test", test, high=1)
     check_seed(seed)
-    graph, rng = as_graph(graph), np.random.default_rng(seed)
-    edges, mutual = rng.permutation(edge_pairs(graph)), not graph.directed and graph.sides is None
+    graph = as_graph(graph)
+    rng = np.random.default_rng(seed)
+    edges = rng.permutation(joined_pairs(graph))  # the first column is to hold the users
+    plain = not graph.directed and graph.sides is None
     if users is not None:
         if graph.sides is None or graph.directed:
             raise ValueError("users names a side, so the graph must be undirected and have sides")
         check_choice("users", users, graph.sides.unique().tolist())
         edges = edges if graph.sides.iloc[0] == users else edges[:, ::-1]
-    edges = rng.permuted(edges, axis=1) if mutual else edges
+    elif plain:
+        edges = rng.permuted(edges, axis=1)
+    elif graph.directed:
+        two_way = is_among(edges[:, ::-1], edge_pairs(graph))
+        edges[two_way] = rng.permuted(edges[two_way], axis=1)
     by_user = pd.Series(edges[:, 0]).groupby(edges[:, 0])
-    owned = by_user.transform("size").to_numpy()
-    hidden = edges[by_user.cumcount() < np.minimum(np.maximum(np.rint(test * owned), 1), owned - 1)]
+    n_links = by_user.transform("size").to_numpy()
+    n_hidden = np.minimum(np.maximum(np.rint(test * n_links), 1), n_links - 1)
+    hidden = edges[by_user.cumcount() < n_hidden]
     if len(hidden) == 0:
         raise ValueError("no user has two links, so none can be hidden")
-    train = without_edges(graph, hidden)
-    hidden = np.concatenate([hidden, hidden[:, ::-1]]) if mutual else hidden
+    hidden = np.concatenate([hidden, hidden[:, ::-1]]) if plain else with_mirrors(graph, hidden)
     table = pd.DataFrame({"source": graph.nodes[hidden[:, 0]], "target": graph.nodes[hidden[:, 1]]})
-    return HoldOut(train, table)
+    return HoldOut(without_edges(graph, hidden), table, by_pair=graph.directed)
 
 
 def recall_and_ndcg(hits: Array, n_hidden: Array) -> tuple[Array, Array]:
@@ -86,7 +93,8 @@ def score_hold_out(scorer: Scorer, split: HoldOut, *, k: int = 10, **settings: A
     users, n_hidden = np.unique(sources, return_counts=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "cold nodes", GraphWarning)
-        lists = recommend(scorer, train, train.nodes[users], k=k, **settings)
+        known = train.undirected() if split.by_pair else train
+        lists = recommend(scorer, known, train.nodes[users], k=k, **settings)
     asked, offered = train.rows(lists.source), train.rows(lists.target)
     hits = np.zeros((len(users), min(k, n)), bool)
     is_hidden = np.isin(

@@ -1,7 +1,7 @@
 """Hide some edges, so that a method can be asked to find them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,16 @@ import scipy.sparse as sp
 from refimpl.core import Graph, GraphLike, as_graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.evaluation.pairs import NonEdges, edge_pairs, without_edges
+from refimpl.evaluation.pairs import (
+    NonEdges,
+    edge_pairs,
+    is_among,
+    joined_pairs,
+    with_mirrors,
+    without_edges,
+)
+
+TASKS = ("general", "single_arcs", "biased", "bidirectional")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +34,8 @@ class EdgeSplit:
         dropped: Edges that are in none of these, as in the task "biased". Rankings skip them.
         unseen: In a split by time, the number of later edges that are left out because they have a
             node that `train` lacks.
+        by_pair: Whether the two arcs of a pair were hidden together. The reverse of a training arc
+            then cannot be a hidden edge, so rankings skip it.
     """
 
     train: Graph
@@ -32,12 +43,13 @@ class EdgeSplit:
     validation: pd.DataFrame
     dropped: pd.DataFrame | None = None
     unseen: int = 0
+    by_pair: bool = False
 
     def __repr__(self) -> str:
-        test, validation = self.test.is_edge.sum(), self.validation.is_edge.sum()
+        unseen = f", {self.unseen:,} with unseen nodes" if self.unseen else ""
         return (
-            f"EdgeSplit({self.train.n_edges:,} edges to train on, {validation:,} to validate, "
-            f"{test:,} to test{f', {self.unseen:,} with unseen nodes' if self.unseen else ''})"
+            f"EdgeSplit({self.train.n_edges:,} edges to train on, {self.validation.is_edge.sum():,}"
+            f" to validate, {self.test.is_edge.sum():,} to test{unseen})"
         )
 
 
@@ -53,8 +65,9 @@ def split_edges(
 ) -> EdgeSplit:
     """Hide edges drawn uniformly, and draw non-edges to compare them with.
 
-    An undirected edge is hidden in both directions, and each arc of a directed graph on its own.
-    Self-loops are never hidden or drawn. In a two-sided graph, non-edges join the two sides too.
+    A pair of nodes is hidden in both directions at once, or an arc left in training would give
+    away its reverse. Self-loops are never hidden or drawn. In a two-sided graph, non-edges join
+    the two sides too.
 
     Args:
         graph: The whole graph.
@@ -63,10 +76,12 @@ def split_edges(
         negatives: The number of non-edges for each hidden edge.
         keep_connected: Never hide the edges of a random spanning forest. That removes the
             hardest cases from the test, so scores come out higher.
-        task: Two harder tasks suit a directed graph; both take one non-edge for each edge.
+        task: Besides "general", the gravity paper's three tasks for a directed graph.
+            "single_arcs" hides each arc on its own, so its reverse may stay in training.
             "biased" hides one-way arcs, and its non-edges are those arcs reversed; two-way arcs
             are dropped altogether. "bidirectional" hides one direction of *every* two-way pair,
             and its non-edges are reversed one-way arcs; `test` and `validation` share those.
+            The last two take one non-edge for each edge.
         seed: Decides the split. The hidden edges do not depend on `negatives`.
 
     >>> from refimpl import datasets
@@ -76,29 +91,39 @@ def split_edges(
     check_number("test", test, high=1)
     check_number("validation", validation, high=1, closed=True)
     check_integer("negatives", negatives, low=1)
-    check_choice("task", task, ("general", "biased", "bidirectional"))
+    check_choice("task", task, TASKS)
     check_seed(seed)
-    graph, rng = as_graph(graph), np.random.default_rng(seed)
-    edges = rng.permutation(edge_pairs(graph))
-    if task != "general":
+    graph = as_graph(graph)
+    rng = np.random.default_rng(seed)
+    if task in ("biased", "bidirectional"):
         if not graph.directed or negatives != 1 or keep_connected:
             raise ValueError(
                 f"the task {task!r} needs a directed graph, negatives=1 and keep_connected=False"
             )
-        return _directed_split(graph, edges, task, test, validation, rng)
+        split = _biased_split if task == "biased" else _bidirectional_split
+        return split(graph, test, validation, rng)
+
+    by_pair = graph.directed and task == "general"
+    edges = rng.permutation(joined_pairs(graph) if by_pair else edge_pairs(graph))
     n_test, n_hidden = _counts(len(edges), test, validation)
-    spare = (
-        rng.permutation(_outside_a_forest(edges, graph.n_nodes)) if keep_connected else edges[1:]
-    )
+    spare = edges[1:]
+    reason = "and leave any to train on"
+    if keep_connected:
+        spare = rng.permutation(_outside_a_forest(edges, graph.n_nodes))
+        reason = "without cutting the graph apart"
     if n_hidden > len(spare):
-        reason = (
-            "without cutting the graph apart" if keep_connected else "and leave any to train on"
-        )
         raise ValueError(
             f"cannot hide {n_hidden:,} of {len(edges):,} edges {reason}; the most is {len(spare):,}"
         )
-    hidden, non_edges = spare[:n_hidden], NonEdges(graph).draw(n_hidden * negatives, rng)
-    return _assemble(graph, hidden, hidden, non_edges, n_test, rng)
+    parts = np.split(spare[:n_hidden], [n_test])  # for the test, and for validation
+    if by_pair:
+        parts = [with_mirrors(graph, part) for part in parts]
+    hidden = np.concatenate(parts)
+    train = without_edges(graph, hidden)
+    non_edges = NonEdges(graph, train if by_pair else None).draw(len(hidden) * negatives, rng)
+    return EdgeSplit(
+        train, *pair_tables(graph, hidden, non_edges, len(parts[0]), rng), by_pair=by_pair
+    )
 
 
 def _counts(n_edges: int, test: float, validation: float) -> tuple[int, int]:
@@ -107,42 +132,47 @@ def _counts(n_edges: int, test: float, validation: float) -> tuple[int, int]:
     return n_test, n_test + (max(1, round(validation * n_edges)) if validation else 0)
 
 
-def _directed_split(
-    graph: Graph, arcs: Array, task: str, test: float, validation: float, rng: np.random.Generator
+def _one_way_and_two_way(graph: Graph, rng: np.random.Generator) -> tuple[Array, Array]:
+    arcs = rng.permutation(edge_pairs(graph))
+    returned = is_among(arcs[:, ::-1], arcs)
+    return arcs[~returned], arcs[returned]
+
+
+def _biased_split(
+    graph: Graph, test: float, validation: float, rng: np.random.Generator
 ) -> EdgeSplit:
-    returned = np.isin(arcs @ [graph.n_nodes, 1], arcs @ [1, graph.n_nodes])
-    one_way, two_way = arcs[~returned], arcs[returned]
-    if task == "biased":
-        n_test, n_hidden = _counts(len(one_way), test, validation)
-        if n_hidden >= len(one_way):
-            raise ValueError(f"cannot hide {n_hidden:,} of {len(one_way):,} one-way arcs")
-        hidden = one_way[:n_hidden]
-        split = _assemble(graph, np.vstack([hidden, two_way]), hidden, hidden[:, ::-1], n_test, rng)
-        return replace(split, dropped=pair_table(graph, two_way, two_way[:0], rng))
-    hidden = rng.permuted(two_way[two_way[:, 0] < two_way[:, 1]], axis=1)
+    one_way, two_way = _one_way_and_two_way(graph, rng)
+    n_test, n_hidden = _counts(len(one_way), test, validation)
+    if n_hidden >= len(one_way):
+        raise ValueError(f"cannot hide {n_hidden:,} of {len(one_way):,} one-way arcs")
+    hidden = one_way[:n_hidden]
+    train = without_edges(graph, np.concatenate([hidden, two_way]))
+    tables = pair_tables(graph, hidden, hidden[:, ::-1], n_test, rng)
+    return EdgeSplit(train, *tables, dropped=pair_table(graph, two_way, two_way[:0], rng))
+
+
+def _bidirectional_split(
+    graph: Graph, test: float, validation: float, rng: np.random.Generator
+) -> EdgeSplit:
+    one_way, two_way = _one_way_and_two_way(graph, rng)
+    hidden = rng.permuted(two_way[two_way[:, 0] < two_way[:, 1]], axis=1)  # either of the two arcs
     n_test = len(hidden) - math.ceil(len(hidden) * validation / (test + validation))
     if n_test == 0 or len(hidden) > len(one_way):
         raise ValueError(
             f"the task needs some two-way pairs, and at least as many one-way arcs; "
             f"the graph has {len(hidden):,} and {len(one_way):,}"
         )
-    return _assemble(graph, hidden, hidden, one_way[: len(hidden), ::-1], n_test, rng)
+    tables = pair_tables(graph, hidden, one_way[: len(hidden), ::-1], n_test, rng)
+    return EdgeSplit(without_edges(graph, hidden), *tables)
 
 
-def _assemble(
-    graph: Graph,
-    removed: Array,
-    hidden: Array,
-    non_edges: Array,
-    n_test: int,
-    rng: np.random.Generator,
-) -> EdgeSplit:
+def pair_tables(
+    graph: Graph, hidden: Array, non_edges: Array, n_test: int, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the test table, with the first `n_test` hidden edges, and the validation table."""
     cut = n_test * len(non_edges) // len(hidden)
-    return EdgeSplit(
-        train=without_edges(graph, removed),
-        test=pair_table(graph, hidden[:n_test], non_edges[:cut], rng),
-        validation=pair_table(graph, hidden[n_test:], non_edges[cut:], rng),
-    )
+    test = pair_table(graph, hidden[:n_test], non_edges[:cut], rng)
+    return test, pair_table(graph, hidden[n_test:], non_edges[cut:], rng)
 
 
 def _outside_a_forest(edges: Array, n_nodes: int) -> Array:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from refimpl.core import as_graph
+from refimpl.core import Graph, as_graph
 from refimpl.core.arrays import Array
-from refimpl.core.checks import check_integer, check_number, check_seed
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.core.convert import edge_columns
-from refimpl.evaluation.pairs import NonEdges, edge_pairs
-from refimpl.evaluation.splits import EdgeSplit, pair_table
+from refimpl.evaluation.pairs import NonEdges, edge_pairs, is_among
+from refimpl.evaluation.splits import EdgeSplit, pair_table, pair_tables
 from refimpl.files import EdgeList
 
 
@@ -20,6 +20,7 @@ def split_by_time(
     test: float = 0.2,
     validation: float = 0.0,
     negatives: int = 1,
+    task: str = "general",
     seed: int = 0,
 ) -> EdgeSplit:
     """Train on the earliest rows, and hide the pairs that first appear later.
@@ -35,11 +36,14 @@ def split_by_time(
         test: The share of the rows, counted from the latest, to test on.
         validation: The share before those, for choosing settings.
         negatives: The number of non-edges for each hidden edge.
+        task: With "general", an arc whose reverse came earlier is not a new pair, and is not
+            tested. With "single_arcs" it is.
         seed: Decides the non-edges.
     """
     check_number("test", test, high=1)
     check_number("validation", validation, high=1 - test, closed=True)
     check_integer("negatives", negatives, low=1)
+    check_choice("task", task, ("general", "single_arcs"))
     check_seed(seed)
     if isinstance(edges, pd.DataFrame):
         edges = _from_frame(edges, time, bool(directed))
@@ -48,24 +52,30 @@ def split_by_time(
     if directed not in (None, edges.directed):
         raise ValueError("give directed to read_edges, when the rows are read")
     moments = pd.factorize(edges.times, sort=True)[0]
-    past, before_test = (moments < _cut(moments, share) for share in (test + validation, test))
+    past = moments < _cut(moments, test + validation)
+    before_test = moments < _cut(moments, test)
     if not past.any():
         raise ValueError("no row is earlier than the hidden ones; the times must differ")
-    known = np.zeros(len(edges.nodes), bool)
-    known[edges.sources[past]] = known[edges.targets[past]] = True
-    whole, names = edges.graph(), edges.nodes[known]
-    train, middle, last = (
-        graph.subgraph(names) for graph in (edges.graph(past), edges.graph(before_test), whole)
-    )
-    hidden = [_added(edge_pairs(b), edge_pairs(a)) for a, b in ((middle, last), (train, middle))]
-    for part, pairs, share in zip(("test", "validation"), hidden, (test, validation), strict=True):
-        if share and len(pairs) == 0:
-            raise ValueError(f"the {part} rows join no new pair of earlier nodes; raise {part}")
+    names = edges.nodes[np.union1d(edges.sources[past], edges.targets[past])]
+    whole = edges.graph()
+    train = edges.graph(past).subgraph(names)
+    middle = edges.graph(before_test).subgraph(names)
+    last = whole.subgraph(names)
+
+    by_pair = whole.directed and task == "general"
+    for_test = _new_edges(last, middle, by_pair)
+    for_validation = _new_edges(middle, train, by_pair)
+    if len(for_test) == 0 or (validation and len(for_validation) == 0):
+        part = "validation" if len(for_test) else "test"
+        raise ValueError(f"the {part} rows join no new pair of earlier nodes; raise {part}")
+    hidden = np.concatenate([for_test, for_validation])
     rng = np.random.default_rng(seed)
-    non_edges = NonEdges(last).draw(negatives * sum(map(len, hidden)), rng)
-    rivals = np.split(non_edges, [negatives * len(hidden[0])])
-    tables = [pair_table(train, *pairs, rng) for pairs in zip(hidden, rivals, strict=True)]
-    return EdgeSplit(train, tables[0], tables[1], unseen=whole.n_edges - last.n_edges)
+    non_edges = NonEdges(last, train if by_pair else None).draw(negatives * len(hidden), rng)
+    tables = pair_tables(train, hidden, non_edges, len(for_test), rng)
+    later = _new_edges(last, train, by_pair=False)
+    untested = later[~is_among(later, hidden)]
+    dropped = pair_table(train, untested, untested[:0], rng) if len(untested) else None
+    return EdgeSplit(train, *tables, dropped, whole.n_edges - last.n_edges, by_pair)
 
 
 def _cut(moments: Array, share: float) -> int:
@@ -74,8 +84,13 @@ def _cut(moments: Array, share: float) -> int:
     return int(np.argmin(abs(from_there_on - share * len(moments))))
 
 
-def _added(later: Array, earlier: Array) -> Array:
-    return later[~np.isin(later @ [2**31, 1], earlier @ [2**31, 1])]
+def _new_edges(later: Graph, earlier: Graph, by_pair: bool) -> Array:
+    """Return the edges of `later` that `earlier` lacks; if `by_pair`, in both directions."""
+    edges = edge_pairs(later)
+    known = edge_pairs(earlier)
+    if by_pair:
+        known = np.concatenate([known, known[:, ::-1]])
+    return edges[~is_among(edges, known)]
 
 
 def _from_frame(frame: pd.DataFrame, time: str, directed: bool) -> EdgeList:

@@ -44,6 +44,7 @@ def test_hidden_links_are_exactly_those_missing_from_training(graph, share):
     gone[graph.rows(split.hidden.source), graph.rows(split.hidden.target)] = True
     np.testing.assert_array_equal(dense(split.train), dense(graph) * ~gone)
     assert dense(graph)[gone].all() and gone.sum() == len(split.hidden)
+    assert not dense(split.train)[gone.T].any()
 
 
 @pytest.mark.parametrize("users", [None, "woman", "event"])

@@ -25,8 +25,8 @@ MUTANTS = [
     (
         "a split by time keeps later weights",
         "evaluation/timeline.py",
-        "(edges.graph(past),",
-        "(edges.graph(before_test),",
+        "edges.graph(past).",
+        "edges.graph(before_test).",
         "evaluation/test_runs_and_time.py",
     ),
 ]
