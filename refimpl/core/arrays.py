@@ -15,6 +15,11 @@ def dense(matrix: Matrix) -> Array:
     return np.array(sp.csr_array(matrix).toarray() if sp.issparse(matrix) else matrix, dtype=float)
 
 
+def zero_one(A: Matrix) -> Array:
+    """Return an adjacency matrix without weights or self-loops, as a dense array of 0 and 1."""
+    return (dense(A) != 0) * (1 - np.eye(A.shape[0], dtype=np.int64))
+
+
 def to_numpy(values: Any) -> Array:
     """Return a PyTorch tensor, a sparse matrix or an array as a NumPy array."""
     if hasattr(values, "detach"):

@@ -41,17 +41,14 @@ class GraphTransformer(TransformerMixin, BaseEstimator):
         raise NotImplementedError
 
     def _learn(self, graphs: list[Graph]) -> None:
-        """Most columns are known in advance."""
+        """Learn which columns there are. Only a method whose columns depend on the data does."""
 
     def _describe(self, graphs: list[Graph]) -> Any:
         raise NotImplementedError
 
     def _accept(self, graphs: Iterable[GraphLike]) -> list[Graph]:
-        if (
-            not isinstance(graphs, Iterable)
-            or hasattr(graphs, "nodes")
-            or hasattr(graphs, "graphs")
-        ):
+        one_object = hasattr(graphs, "nodes") or hasattr(graphs, "graphs")
+        if one_object or not isinstance(graphs, Iterable):
             raise TypeError(
                 f"expected a list of graphs, not one {type(graphs).__name__}; "
                 "pass [graph], or a collection's .graphs"
@@ -59,8 +56,9 @@ class GraphTransformer(TransformerMixin, BaseEstimator):
         accepted = [as_graph(graph) for graph in graphs]
         if not accepted:
             raise ValueError("the list of graphs is empty")
-        for graph in [graph for graph in accepted if graph.directed][:1]:
-            undirected(graph, type(self).__name__)  # warns once
+        directed = [graph for graph in accepted if graph.directed]
+        if directed:
+            undirected(directed[0], type(self).__name__)  # for its warning, which is given once
         return [graph.undirected() for graph in accepted]
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from refimpl.features.betweenness import betweenness_centrality
 from refimpl.features.centrality import degree, eigenvector_centrality, pagerank
 from refimpl.features.closeness import closeness_centrality
+from refimpl.features.clustering import clustering_coefficient
 from refimpl.features.graphlets import graphlet_degree_vectors
 from refimpl.features.graphwave import GraphWave
 from refimpl.features.links import (
@@ -17,7 +18,6 @@ from refimpl.features.links import (
     PreferentialAttachment,
 )
 from refimpl.features.structural import HandMadeFeatures
-from refimpl.features.triangles import clustering_coefficient
 from refimpl.lazy import on_demand
 
 if TYPE_CHECKING:

@@ -42,7 +42,7 @@ def _renamed(edges: Iterable[Edge], names: tuple[int, ...] | range) -> frozenset
 
 
 def symmetries(edges: tuple[Edge, ...], size: int) -> list[tuple[int, ...]]:
-    """List the ways to rename the nodes that leave the set of edges as it was."""
+    """List the automorphisms: the ways to rename the nodes that leave the edges as they were."""
     same = _renamed(edges, range(size))
     return [names for names in permutations(range(size)) if _renamed(edges, names) == same]
 
@@ -54,11 +54,13 @@ def graphlets() -> tuple[Graphlet, ...]:
     >>> graphlets()[1]
     Graphlet(edges=((0, 2), (1, 2)), orbits=(1, 1, 2))
     """
-    found, n_orbits = [], 0
+    found = []
+    n_orbits = 0
     for drawing in _DRAWINGS.strip().replace("\n", ",").split(","):
         edges = tuple((int(u), int(v)) for u, v in map(tuple, drawing.split()))
-        lowest_twin = np.min(symmetries(edges, 1 + int(np.max(edges))), axis=0)
-        orbits = n_orbits + np.unique(lowest_twin, return_inverse=True)[1]
+        size = 1 + int(np.max(edges))
+        first_of_orbit = np.min(symmetries(edges, size), axis=0)  # the lowest name a node can get
+        orbits = n_orbits + np.unique(first_of_orbit, return_inverse=True)[1]
         found.append(Graphlet(edges, tuple(orbits.tolist())))
         n_orbits = orbits.max() + 1
     return tuple(found)
@@ -66,6 +68,7 @@ def graphlets() -> tuple[Graphlet, ...]:
 
 @cache
 def _every_naming() -> dict[frozenset[Edge], tuple[int, ...]]:
+    """Map the edges of each graphlet, under every renaming of its nodes, to the nodes' orbits."""
     return {
         _renamed(edges, names): tuple(orbits[names.index(node)] for node in range(len(names)))
         for edges, orbits in graphlets()

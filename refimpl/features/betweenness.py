@@ -1,21 +1,47 @@
-"""Betweenness centrality, by Brandes's two sweeps."""
+"""Betweenness centrality, by Brandes's algorithm. Chapter 2 derives it."""
 
-from typing import NamedTuple
+from collections import deque
 
 import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.sampling import sample_rows
-from refimpl.fast.runtime.compile import allocating_kernel, kernel
-from refimpl.fast.runtime.csr import unsigned_rows
-from refimpl.fast.runtime.reduction import sum_chunks
-from refimpl.features import distances
-from refimpl.features.distances import Arcs, dijkstra, new_heap
+from refimpl.fast.graph.brandes import sum_dependencies
+from refimpl.fast.graph.shortest_paths import edge_lengths
 
-_UNSEEN = 2**31 - 1
-_SAME_LENGTH = 1e-12  # relative; so that 0.1 + 0.2 ties with 0.3
+
+def dependencies(A: Array, s: int) -> Array:
+    """Return delta_v for each node v: its share of the shortest paths from s to all others."""
+    # Going out: search breadth first, and count the shortest paths.
+    distance = {s: 0}
+    g = np.zeros(len(A))  # g[v] is the number of shortest paths from s to v
+    g[s] = 1
+    steps = []  # each node v with each of its successors w, nearest first
+    queue = deque([s])
+    while queue:
+        v = queue.popleft()
+        for w in np.flatnonzero(A[v]).tolist():
+            if w not in distance:
+                distance[w] = distance[v] + 1
+                queue.append(w)
+            if distance[w] == distance[v] + 1:
+                g[w] += g[v]
+                steps.append((v, w))
+    # Coming back: share the credit, farthest first.
+    delta = np.zeros(len(A))
+    for v, w in reversed(steps):
+        delta[v] += g[v] / g[w] * (1 + delta[w])
+    delta[s] = 0  # the source does not lie between itself and another node
+    return delta
+
+
+def brandes_betweenness(A: Matrix) -> Array:
+    """Add up the dependencies from every source. Every edge has length 1."""
+    A = dense(A)
+    total = np.sum([dependencies(A, s) for s in range(len(A))], axis=0)
+    return total / 2 if np.array_equal(A, A.T) else total  # an undirected pair was met twice
 
 
 def betweenness_centrality(
@@ -45,122 +71,12 @@ def betweenness_centrality(
     [0.0, 1.0, 0.0]
     """
     graph = as_graph(graph)
-    lengths, n = distances.edge_lengths(graph, length), graph.n_nodes
-    sources, scores = sample_rows(np.arange(n), sample, seed), np.zeros(n)
-    by_hops = (lengths.data == 1).all()
-    passes = 1 if by_hops else distances.STEPS_BY_LENGTH
-    costs = distances.search_costs(lengths, len(sources), passes, most_hours, "betweenness")
-    add, arcs = (_add_by_hops, unsigned_rows) if by_hops else (_add_by_lengths, distances.as_arcs)
-    scores = sum_chunks(add, costs, scores, sources, arcs(lengths), description="betweenness")
-    if (scores < 0).any():
-        raise ValueError(
-            f"the edges' lengths run from {lengths.data.min():g} to {lengths.data.max():g}, "
-            "and the short ones are lost in rounding; use length='hops'"
-        )
-    if not np.isfinite(scores).all():
-        raise ValueError("some pair has over 1e308 shortest paths, which is too many to count")
-    ordered_pairs = max((n - 1) * (n - 2), 1)
-    divisor = ordered_pairs if normalised else 1 if graph.directed else 2
-    return pd.Series(scores * (n / len(sources)) / divisor, graph.nodes, name="betweenness")
-
-
-class Search(NamedTuple):
-    """The shortest paths from one source."""
-
-    order: Array  # the nodes that were reached, nearest first
-    bounds: Array  # from order[i], shortest paths go on to onward[bounds[i]:bounds[i + 1]]
-    onward: Array
-    paths: Array  # the number of shortest paths to each node
-    credit: Array  # (1 + its dependency) / its paths
-
-
-@kernel
-def sweep_back(search: Search, n_reached: int, scores: Array) -> None:
-    """Add each node's dependency to its score, working from the farthest node to the nearest."""
-    for place in range(n_reached - 1, 0, -1):
-        v, onward_credit = search.order[place], 0.0
-        for k in range(search.bounds[place], search.bounds[place + 1]):
-            onward_credit += search.credit[search.onward[k]]
-        dependency = search.paths[v] * onward_credit
-        scores[v] += dependency
-        search.credit[v] = (1 + dependency) / search.paths[v]
-
-
-@kernel
-def _search_by_hops(source: int, indptr: Array, indices: Array, hops: Array, search: Search) -> int:
-    """Search breadth first, and return the number of nodes reached."""
-    order, bounds, onward, paths, _ = search
-    order[0], hops[source], paths[source] = source, 0, 1
-    place, n_reached, size = 0, 1, np.uint64(0)
-    while place < n_reached:
-        v, first = order[place], size
-        here = hops[v]
-        if n_reached < len(order) or here < hops[order[n_reached - 1]]:  # or nothing lies beyond
-            for k in range(indptr[v], indptr[v + 1]):
-                onward[size] = indices[k]
-                size += np.uint64(hops[indices[k]] > here)  # kept without a branch
-        for k in range(first, size):
-            w = onward[k]
-            if hops[w] == _UNSEEN:
-                order[n_reached], hops[w], paths[w] = w, here + 1, 0
-                n_reached += 1
-            paths[w] += paths[v]
-        place += 1
-        bounds[place] = size
-    for place in range(n_reached):
-        hops[order[place]] = _UNSEEN
-    return n_reached
-
-
-@allocating_kernel
-def _new_search(n: int, n_arcs: int) -> Search:
-    order, bounds = np.empty(n, np.uint32), np.zeros(n + 1, np.uint32)
-    return Search(order, bounds, np.empty(n_arcs + 1, np.uint32), np.empty(n), np.empty(n))
-
-
-@allocating_kernel
-def _add_by_hops(
-    start: int, stop: int, scores: Array, sources: Array, rows: tuple[Array, Array]
-) -> None:
-    indptr, indices = rows
-    search, hops = _new_search(len(scores), len(indices)), np.full(len(scores), _UNSEEN, np.int32)
-    for source in sources[start:stop]:
-        sweep_back(search, _search_by_hops(source, indptr, indices, hops, search), scores)
-
-
-@allocating_kernel
-def _add_by_lengths(start: int, stop: int, scores: Array, sources: Array, arcs: Arcs) -> None:
-    """Add these sources' dependencies. Where rounding hides a path, make a score negative."""
-    search, heap = _new_search(len(scores), len(arcs[1])), new_heap(arcs)
-    distance = np.full(len(scores), np.inf)
-    for source in sources[start:stop]:
-        n_reached = dijkstra(source, arcs, heap, distance, search.order)
-        if not _trace(distance, n_reached, arcs, search):
-            scores[source] = -np.inf
-            return
-        sweep_back(search, n_reached, scores)
-        for v in search.order[:n_reached]:
-            distance[v] = np.inf
-
-
-@kernel
-def _trace(distance: Array, n_reached: int, arcs: Arcs, search: Search) -> bool:
-    """Find the edges on shortest paths, given the distances. Say whether each node has a path."""
-    order, bounds, onward, paths, _ = search
-    (indptr, indices, lengths), size = arcs, 0
-    for v in order[:n_reached]:
-        paths[v] = v == order[0]
-    for place in range(n_reached):
-        v = order[place]
-        if paths[v] == 0:
-            return False
-        for k in range(indptr[v], indptr[v + 1]):
-            w = indices[k]
-            if (
-                distance[w] >= (distance[v] + lengths[k]) * (1 - _SAME_LENGTH)
-                and distance[v] < distance[w]
-            ):
-                onward[size], size = w, size + 1
-                paths[w] += paths[v]
-        bounds[place + 1] = size
-    return True
+    n = graph.n_nodes
+    sources = sample_rows(np.arange(n), sample, seed)
+    scores = sum_dependencies(edge_lengths(graph, length), sources, most_hours)
+    scores *= n / len(sources)
+    if normalised:
+        scores /= max((n - 1) * (n - 2), 1)  # the ordered pairs of other nodes
+    elif not graph.directed:
+        scores /= 2
+    return pd.Series(scores, graph.nodes, name="betweenness")

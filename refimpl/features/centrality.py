@@ -1,4 +1,4 @@
-"""Centralities that come from the adjacency matrix: degree, eigenvector and PageRank."""
+"""Degree, eigenvector and Katz centrality, and PageRank. Chapter 2 derives them."""
 
 import math
 from typing import Any
@@ -8,14 +8,52 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.core.arrays import Array
-from refimpl.core.checks import check_choice, check_number
+from refimpl.core.arrays import Array, Matrix, dense
+from refimpl.core.checks import (
+    check_choice,
+    check_number,
+)
 from refimpl.core.names import is_one_name
 from refimpl.core.sparse import pattern, row_shares
+from refimpl.fast.graph.pagerank import pagerank_by_relaxation
 from refimpl.fast.linalg.perron import perron_vector
-from refimpl.fast.linalg.relaxation import relaxed_shares
 
-_PAGERANK_ERROR = 1e-12  # in all entries together
+PAGERANK_ERROR = 1e-12  # in all entries together
+
+
+def eigenvector_by_power_iteration(A: Matrix, rounds: int = 1000) -> Array:
+    """Solve x_j = (1 / lambda) sum_i A_ij x_i. Every node must be able to reach every other."""
+    A = dense(A) / A.max()  # the weights' units do not change an eigenvector
+    x = np.ones(len(A))
+    for _ in range(rounds):
+        x = A.T @ x + x  # adding x stops the scores of a bipartite graph from swinging
+        x = x / np.linalg.norm(x)
+    return x
+
+
+def katz_centrality(A: Matrix, decay: float) -> Array:
+    """Count the walks that end at each node, a walk of t steps as decay^t, from t = 0 upwards."""
+    n = A.shape[0]
+    return np.linalg.solve(np.eye(n) - decay * dense(A).T, np.ones(n))  # x = decay A^T x + 1
+
+
+def pagerank_rounds(damping: float) -> int:
+    """Say how many rounds are enough. The error starts below 2, and each multiplies it by alpha."""
+    return math.ceil(math.log(PAGERANK_ERROR / 2) / math.log(damping))
+
+
+def pagerank_by_power_iteration(
+    A: Matrix, damping: float = 0.85, restart: Array | None = None
+) -> Array:
+    """Solve pi = alpha P^T pi + (1 - alpha) r, for the damping alpha and the restart shares r."""
+    n = A.shape[0]
+    r = np.full(n, 1 / n) if restart is None else restart
+    P_transposed = row_shares(sp.csr_array(A)).T  # P_ij = A_ij / d_i, and 0 at a dead end
+    pi = r
+    for _ in range(pagerank_rounds(damping)):
+        followed = damping * (P_transposed @ pi)  # the walkers that follow an arc
+        pi = followed + (1 - followed.sum()) * r  # the rest jump, as do all at a dead end
+    return pi
 
 
 def degree(
@@ -34,14 +72,15 @@ def degree(
     """
     check_choice("direction", direction, ("both", "in", "out"))
     graph = as_graph(graph)
-    A, sums = graph.loopless(weighted=weighted), np.zeros(graph.n_nodes)
+    A = graph.loopless(weighted=weighted)
+    sums = np.zeros(graph.n_nodes)
     if direction != "in" or not graph.directed:
         sums += A.sum(axis=1) if weighted and graph.weighted else np.diff(A.indptr)
     if direction != "out" and graph.directed:
         sums += np.ones(graph.n_nodes) @ A
-    return pd.Series(
-        sums / (max(graph.n_nodes - 1, 1) if normalised else 1), graph.nodes, name="degree"
-    )
+    if normalised:
+        sums /= max(graph.n_nodes - 1, 1)
+    return pd.Series(sums, graph.nodes, name="degree")
 
 
 def eigenvector_centrality(
@@ -63,38 +102,27 @@ def eigenvector_centrality(
     A = graph.adjacency if weighted else pattern(graph.adjacency)
     parts, _ = sp.csgraph.connected_components(A, connection="strong")
     if parts > 1 or A.nnz == 0:
-        kind = "strongly connected " * graph.directed
+        kind = "strongly connected " if graph.directed else ""
+        whole = "graph.undirected()" if graph.directed else "graph"
         raise ValueError(
             f"eigenvector centrality needs edges by which every node can reach every other, but "
             f"the graph has {graph.n_edges:,} edges and {parts:,} {kind}components; use pagerank, "
-            f"or graph{'.undirected()' * graph.directed}.largest_component()"
+            f"or {whole}.largest_component()"
         )
-    x = perron_vector(
-        (A.T.tocsr() if graph.directed else A) / A.data.max(), symmetric=not graph.directed
-    )
+    arriving = A.T.tocsr() if graph.directed else A
+    x = perron_vector(arriving / A.data.max(), symmetric=not graph.directed)
     return pd.Series(x / np.linalg.norm(x, orders[scale]), graph.nodes, name="eigenvector")
-
-
-def surf(P: sp.csr_array, restart: Array, damping: float, guess: Array | None = None) -> Array:
-    """Return where a surfer spends its time, who follows P or else jumps to `restart`."""
-    x, arriving = restart if guess is None else guess, P.T
-    for _ in range(math.ceil(math.log(_PAGERANK_ERROR / 2) / math.log(damping))):
-        followed = damping * (arriving @ x)
-        x, before = followed + (1 - followed.sum()) * restart, x  # a dead end restarts too
-        if abs(x - before).sum() < _PAGERANK_ERROR * (1 - damping):
-            break
-    return x
 
 
 def pagerank(
     graph: GraphLike, *, damping: float = 0.85, root: Any = None, weighted: bool = True
 ) -> pd.Series:
-    """Return the share of its time that a random surfer spends at each node. The shares sum to 1.
+    """Return the share of its time that a random walker spends at each node. The shares sum to 1.
 
     Args:
         graph: Any graph. Self-loops count.
         damping: The chance of following an edge, at most 0.999. Otherwise, and always at a dead
-            end, the surfer jumps.
+            end, the walker jumps.
         root: The name, or list of names, to jump to. By default a jump may lead to any node.
         weighted: With `False`, every edge counts as 1.
     """
@@ -103,10 +131,13 @@ def pagerank(
     restart: Array = np.ones(graph.n_nodes)
     if root is not None:
         roots = graph.rows([root] if is_one_name(graph.nodes, root) else root)
-        restart = np.bincount(roots, minlength=graph.n_nodes) * 1.0
+        restart = np.bincount(roots, minlength=graph.n_nodes).astype(float)
     if not restart.any():
         raise ValueError("root must name at least one node")
-    P = row_shares(graph.adjacency if weighted else pattern(graph.adjacency))
     restart /= restart.sum()
-    guess = relaxed_shares(P, restart, damping, _PAGERANK_ERROR / 4, reversible=not graph.directed)
-    return pd.Series(surf(P, restart, damping, guess), graph.nodes, name="pagerank")
+    A = graph.adjacency if weighted else pattern(graph.adjacency)
+    if pagerank_rounds(damping) * (graph.n_nodes + A.nnz) < 1e7:  # a small job
+        pi = pagerank_by_power_iteration(A, damping, restart)
+    else:
+        pi = pagerank_by_relaxation(row_shares(A), restart, damping, PAGERANK_ERROR, graph.directed)
+    return pd.Series(pi, graph.nodes, name="pagerank")

@@ -1,20 +1,43 @@
-"""Closeness centrality, by 64 breadth-first searches at a time."""
+"""Closeness centrality, by breadth-first search. Chapter 2 explains it."""
 
-from typing import Any
+from collections import deque
 
 import numpy as np
 import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.core.arrays import Array
-from refimpl.core.checks import check_choice
+from refimpl.core.arrays import Array, Matrix, dense
+from refimpl.core.checks import (
+    check_choice,
+)
 from refimpl.core.sampling import sample_rows
-from refimpl.fast.graph.bitset import bit, count_bits
-from refimpl.fast.runtime.compile import allocating_kernel
-from refimpl.fast.runtime.csr import unsigned_rows
-from refimpl.fast.runtime.reduction import sum_chunks
-from refimpl.features import distances
-from refimpl.features.distances import Arcs, dijkstra, new_heap
+from refimpl.fast.graph.distance_sums import sum_distances
+from refimpl.fast.graph.shortest_paths import edge_lengths
+
+
+def breadth_first_search(A: Array, source: int) -> dict[int, int]:
+    """Return the distance from the source to each node that it reaches."""
+    distance = {source: 0}
+    queue = deque([source])
+    while queue:
+        v = queue.popleft()
+        for w in np.flatnonzero(A[v]).tolist():
+            if w not in distance:
+                distance[w] = distance[v] + 1
+                queue.append(w)
+    return distance
+
+
+def closeness_by_search(A: Matrix) -> Array:
+    """Return 1 over each node's total distance to the others. Every edge has length 1."""
+    A = dense(A)
+    scores = np.zeros(len(A))
+    for v in range(len(A)):
+        distance = breadth_first_search(A, v)
+        if len(distance) > 1:
+            share_reached = (len(distance) - 1) / (len(A) - 1)  # 1 in a connected graph
+            scores[v] = share_reached**2 / sum(distance.values())
+    return scores
 
 
 def closeness_centrality(
@@ -47,60 +70,13 @@ def closeness_centrality(
     """
     check_choice("direction", direction, ("out", "in"))
     graph = as_graph(graph)
-    lengths, n = distances.edge_lengths(graph, length), graph.n_nodes
-    if graph.directed and direction == "out":  # sums gather at the nodes that a search reaches
+    n = graph.n_nodes
+    lengths = edge_lengths(graph, length)
+    if graph.directed and direction == "out":  # so search against the arcs, towards each node
         lengths = lengths.T.tocsr()
     sources = sample_rows(np.arange(n), sample, seed)
-    arguments: tuple[Any, ...]
-    if (lengths.data == 1).all():
-        search, searches, passes = _search_abreast, -(-len(sources) // 64), 8
-        arguments = np.zeros((2, n), np.int64), sources, *unsigned_rows(lengths)
-    else:
-        search, searches, passes = _search_by_lengths, len(sources), distances.STEPS_BY_LENGTH
-        arguments = np.zeros((2, n)), sources, distances.as_arcs(lengths)
-    costs = distances.search_costs(lengths, searches, passes, most_hours, "closeness")
-    reached, total = sum_chunks(search, costs, *arguments, description="closeness")
-    share = reached / np.maximum(len(sources) - np.bincount(sources, minlength=n), 1)
-    scores = share * np.divide(reached, total, out=np.zeros(n), where=total > 0)
+    n_reached, total_distance = sum_distances(lengths, sources, most_hours)
+    other_sources = len(sources) - np.bincount(sources, minlength=n)
+    share_reached = n_reached / np.maximum(other_sources, 1)
+    scores = share_reached * n_reached / np.where(n_reached > 0, total_distance, 1)
     return pd.Series(scores / (1 if normalised else max(n - 1, 1)), graph.nodes, name="closeness")
-
-
-@allocating_kernel
-def _search_abreast(
-    start: int, stop: int, sums: Array, sources: Array, indptr: Array, indices: Array
-) -> None:
-    """Count the sources that reach each node, and sum their distances. Each has a bit of a word."""
-    n = sums.shape[1]
-    seen, fresh, arriving = np.empty(n, np.uint64), np.empty(n, np.uint64), np.zeros(n, np.uint64)
-    frontier, touched = np.empty(n, np.uint32), np.empty(n + 1, np.uint32)
-    for group in range(start, stop):
-        seen[:], size, hops = 0, 0, 0
-        for source in sources[64 * group : 64 * group + 64]:
-            seen[source] = fresh[source] = bit(size)
-            frontier[size], size = source, size + 1
-        while size > 0:
-            n_touched = np.uint64(0)
-            for v in frontier[:size]:
-                for k in range(indptr[v], indptr[v + 1]):
-                    w = touched[n_touched] = indices[k]
-                    n_touched += np.uint64(arriving[w] == 0)
-                    arriving[w] |= fresh[v]
-            size, hops = 0, hops + 1
-            for w in touched[:n_touched]:
-                fresh[w], arriving[w] = arriving[w] & ~seen[w], 0
-                if fresh[w]:
-                    seen[w] |= fresh[w]
-                    sums[0, w] += count_bits(fresh[w])
-                    sums[1, w] += count_bits(fresh[w]) * hops
-                    frontier[size], size = w, size + 1
-
-
-@allocating_kernel
-def _search_by_lengths(start: int, stop: int, sums: Array, sources: Array, arcs: Arcs) -> None:
-    n = sums.shape[1]
-    heap, distance, order = new_heap(arcs), np.full(n, np.inf), np.empty(n, np.uint32)
-    for source in sources[start:stop]:
-        for v in order[: dijkstra(source, arcs, heap, distance, order)]:
-            sums[0, v] += v != source
-            sums[1, v] += distance[v]
-            distance[v] = np.inf

@@ -1,17 +1,35 @@
-"""The graphlet kernel (Shervashidze et al., 2009)."""
+"""The graphlet kernel (Shervashidze et al., 2009). Chapter 18 derives it."""
 
 from functools import cache
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
 from scipy.special import comb
 
 from refimpl.core import Graph, as_graph
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, zero_one
 from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.whole import GraphTransformer, side_by_side
 from refimpl.features.atlas import graphlets
 from refimpl.features.graphlets import graphlet_degree_vectors
+
+
+@cache
+def shapes(size: int) -> list[Graph]:
+    """Return every graph of 3 or 4 nodes, connected or not, from the emptiest to the fullest."""
+    return [as_graph(nx.graph_atlas(index)) for index in {3: range(4, 8), 4: range(8, 19)}[size]]
+
+
+def graphlet_shares(A: Matrix, size: int = 4) -> Array:
+    """Try every set of 3 or 4 nodes, and return the share of the sets that have each shape."""
+    A = zero_one(A)
+    known = [sorted(shape.adjacency.sum(axis=1)) for shape in shapes(size)]
+    counts = np.zeros(len(known))
+    for nodes in combinations(range(len(A)), size):
+        degrees = sorted(A[np.ix_(nodes, nodes)].sum(axis=1))
+        counts[known.index(degrees)] += 1  # up to four nodes, the degrees decide the shape
+    return counts / max(counts.sum(), 1)
 
 
 def graphlet_counts(graphs: list[Graph], size: int) -> Array:
@@ -23,24 +41,23 @@ def graphlet_counts(graphs: list[Graph], size: int) -> Array:
 
 
 def _connected_counts(counts: Array, size: int) -> Array:
-    return counts[:, [len(orbits) == size for _, orbits in graphlets()[: counts.shape[1]]]]
+    sizes = np.array([len(graphlet.orbits) for graphlet in graphlets()])
+    return counts[:, sizes[sizes <= size] == size]
 
 
 def _sums_over_subsets(graphs: list[Graph], size: int) -> Array:
-    """Return quantities that are each a sum over all sets of `size` nodes, yet easy to compute."""
-    counts, n = graphlet_counts(graphs, size), np.array([graph.n_nodes for graph in graphs])
+    """Count the sets of `size` nodes, and the edges, paths and so on that they hold in all.
+
+    Each is a sum over the sets, so it gives one linear equation for the counts of the shapes.
+    """
+    counts = graphlet_counts(graphs, size)
+    n = np.array([graph.n_nodes for graph in graphs])
     edges, paths, triangles = counts[:, :3].T
     sums = [comb(n, size), edges * comb(n - 2, size - 2)]
     if size == 4:
         apart = comb(edges, 2) - paths - 3 * triangles  # pairs of edges with no common end
         sums += [paths * (n - 3), triangles * (n - 3), apart]
     return np.column_stack([*sums, _connected_counts(counts, size)])
-
-
-@cache
-def shapes(size: int) -> list[Graph]:
-    """Return every graph of 3 or 4 nodes, connected or not, from the emptiest to the fullest."""
-    return [as_graph(nx.graph_atlas(index)) for index in {3: range(4, 8), 4: range(8, 19)}[size]]
 
 
 class GraphletKernel(GraphTransformer):
@@ -59,7 +76,8 @@ class GraphletKernel(GraphTransformer):
     """
 
     def __init__(self, *, size: int = 4, connected: bool = False) -> None:
-        self.size, self.connected = size, connected
+        self.size = size
+        self.connected = connected
 
     def _check(self) -> None:
         check_choice("connected", self.connected, (False, True))

@@ -1,4 +1,7 @@
-"""Link scores that need no training. Every embedding has these to beat."""
+"""Link scores that need no training. Every embedding has these to beat.
+
+The functions score all pairs (i, j) at once, and the classes only the pairs that are asked for.
+"""
 
 from functools import cached_property
 
@@ -7,14 +10,52 @@ import scipy.sparse as sp
 
 from refimpl.core import GraphLike, Scorer, as_graph
 from refimpl.core.adjacency import frozen
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, zero_one
 from refimpl.core.progress import progress_bar
 from refimpl.core.scorer import row_blocks
-from refimpl.fast.linalg.operators import geometric_series
+from refimpl.fast.graph.common_neighbours import sum_over_common
 from refimpl.fast.linalg.perron import katz_decay
-from refimpl.fast.runtime.compile import kernel
-from refimpl.fast.runtime.csr import find_entry
-from refimpl.fast.runtime.parallel import run_chunks, threads
+from refimpl.fast.runtime.parallel import run_chunks
+
+
+def common_neighbours(A: Matrix) -> Array:
+    """Count the nodes k with an edge from i to k and one from k to j."""
+    A = zero_one(A)
+    return A @ A
+
+
+def jaccard(A: Matrix) -> Array:
+    """Divide the common neighbours by the number of nodes that neighbour i or j."""
+    A = zero_one(A)
+    common = A @ A
+    either = A.sum(axis=1)[:, None] + A.sum(axis=0) - common
+    return common / np.maximum(either, 1)
+
+
+def adamic_adar(A: Matrix) -> Array:
+    """Count each common neighbour k as 1 / log(d_k)."""
+    A = zero_one(A)
+    d = zero_one(A + A.T).sum(axis=1)
+    votes = 1 / np.log(np.maximum(d, 2))  # a node between two others has d >= 2
+    return (A * votes) @ A
+
+
+def preferential_attachment(A: Matrix) -> Array:
+    """Multiply the out-degree of i by the in-degree of j."""
+    A = zero_one(A)
+    return np.outer(A.sum(axis=1), A.sum(axis=0))
+
+
+def katz_index(A: Matrix, decay: float, rows: Array | slice = slice(None)) -> Array:
+    """Return these rows of decay A + (decay A)^2 + ..., whose terms must die away."""
+    step = decay * sp.csr_array(A)
+    term = step[rows].toarray(order="F")  # (rows, n); column by column, as SciPy multiplies it
+    total = np.zeros_like(term)
+    negligible = 1e-9 * term.max()
+    while term.max() > negligible:
+        total += term
+        term = term @ step
+    return total
 
 
 class LinkScore(Scorer):
@@ -30,7 +71,7 @@ class LinkScore(Scorer):
         self.leaving = graph.loopless(weighted=False)
         self.arriving = frozen(self.leaving.T.tocsr()) if graph.directed else self.leaving
         self.out_degree = np.diff(self.leaving.indptr).astype(float)
-        self.in_degree = np.diff(self.arriving.indptr) * 1.0 if graph.directed else self.out_degree
+        self.in_degree = np.diff(self.arriving.indptr).astype(float)
 
 
 class CommonNeighbours(LinkScore):
@@ -51,11 +92,7 @@ class CommonNeighbours(LinkScore):
         return (self.leaving[rows] @ sp.diags_array(self.votes) @ self.leaving).toarray()
 
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
-        sums = np.zeros(len(rows))
-        out, into = ((matrix.indptr, matrix.indices) for matrix in (self.leaving, self.arriving))
-        pairs = rows.astype(np.int64), columns.astype(np.int64)
-        run_chunks(_sum_shared, len(rows), 2048, *pairs, out, into, self.votes, sums)
-        return sums
+        return sum_over_common(self.leaving, self.arriving, rows, columns, self.votes)
 
 
 class AdamicAdar(CommonNeighbours):
@@ -65,10 +102,8 @@ class AdamicAdar(CommonNeighbours):
     def votes(self) -> Array:
         """What each common neighbour adds to the score. Its degree counts both directions."""
         either = self.leaving if self.leaving is self.arriving else self.leaving + self.arriving
-        degree = np.diff(either.indptr)
-        votes = 1 / np.log(np.maximum(np.arange(degree.max() + 1), 2))
-        votes = np.round(votes * 2**36) / 2**36  # so that sums are exact, and equal scores tie
-        return votes[degree]
+        votes = 1 / np.log(np.maximum(np.diff(either.indptr), 2))
+        return np.round(votes * 2**36) / 2**36  # so that sums are exact, and equal scores tie
 
 
 class Jaccard(CommonNeighbours):
@@ -98,7 +133,7 @@ class Katz(LinkScore):
     """The number of walks from source to target, a walk of l steps counted as `decay ** l`.
 
     The sum converges only if `decay` is below 1 over the adjacency matrix's spectral radius.
-    The default is half of that, at most 0.5, and less if walks would first swell a millionfold.
+    The default is half of that, at most 0.5, and less if terms would first grow a millionfold.
     Terms are added until they fall below a billionth of the first. Each source costs that many
     passes over the edges.
     """
@@ -106,16 +141,13 @@ class Katz(LinkScore):
     def __init__(self, graph: GraphLike, *, decay: float | None = None) -> None:
         super().__init__(graph)
         self.decay = katz_decay(self.leaving, decay)
-        self._onward = geometric_series(self.decay * self.arriving)
 
     def score_rows(self, rows: Array) -> Array:
         """Score each of these rows against every node."""
         scores = np.empty((len(rows), len(self.nodes)))
 
         def sum_walks(start: int, stop: int) -> None:
-            first_steps = self.decay * self.leaving[rows[start:stop]].T.toarray(order="C")
-            with threads(1):
-                scores[start:stop] = (self._onward @ first_steps).T
+            scores[start:stop] = katz_index(self.leaving, self.decay, rows[start:stop])
 
         run_chunks(sum_walks, len(rows), 32)
         return scores
@@ -125,7 +157,8 @@ class Katz(LinkScore):
         return self._score_some_pairs(rows, columns)
 
     def _score_some_pairs(self, rows: Array, columns: Array) -> Array:
-        scores, sources = np.empty(len(rows)), np.unique(rows)
+        scores = np.empty(len(rows))
+        sources = np.unique(rows)
         with progress_bar(len(sources), "Katz") as bar:
             for block in row_blocks(sources, len(self.nodes), entries=2**20):
                 pairs = np.flatnonzero((rows >= block[0]) & (rows <= block[-1]))
@@ -146,24 +179,3 @@ LINK_SCORES: dict[str, type[LinkScore]] = {
 
 def _share(common: Array, both_degrees: Array) -> Array:
     return common / np.maximum(both_degrees - common, 1)
-
-
-@kernel
-def _sum_shared(
-    start: int,
-    stop: int,
-    rows: Array,
-    columns: Array,
-    leaving: tuple[Array, Array],
-    arriving: tuple[Array, Array],
-    votes: Array,
-    sums: Array,
-) -> None:
-    """Look up each node of the shorter neighbour list in the longer one."""
-    for pair in range(start, stop):
-        u, v, (bounds, nodes), other = rows[pair], columns[pair], leaving, arriving
-        if bounds[u + 1] - bounds[u] > other[0][v + 1] - other[0][v]:
-            u, v, (bounds, nodes), other = v, u, arriving, leaving
-        for entry in range(bounds[u], bounds[u + 1]):
-            if find_entry(other[0], other[1], v, nodes[entry]) >= 0:
-                sums[pair] += votes[nodes[entry]]

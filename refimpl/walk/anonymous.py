@@ -1,4 +1,4 @@
-"""Anonymous walk embeddings of whole graphs (Ivanov and Burnaev, 2018): the feature-based kind."""
+"""Anonymous walk embeddings of whole graphs (Ivanov and Burnaev, 2018). See chapter 18."""
 
 import math
 from functools import cache
@@ -7,15 +7,18 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Graph
-from refimpl.core.arrays import Array
-from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
+from refimpl.core.arrays import Array, Matrix, dense
+from refimpl.core.checks import (
+    check_choice,
+    check_integer,
+    check_number,
+    check_seed,
+)
 from refimpl.core.progress import progress_bar
-from refimpl.core.sparse import pattern, row_shares
+from refimpl.core.sparse import pattern
 from refimpl.core.whole import GraphTransformer
-from refimpl.fast.runtime.compile import allocating_kernel, kernel
-from refimpl.fast.runtime.reduction import sum_chunks
-from refimpl.walk.steps import lay_roads
-from refimpl.walk.walks import walk_from
+from refimpl.fast.graph.anonymous_walks import count_patterns, exact_chances, prefix_tree
+from refimpl.walk.walks import random_walks
 
 LONGEST = 10  # steps
 MOST_WALKS = 10**9  # listed or drawn, for one graph
@@ -32,8 +35,37 @@ def patterns(steps: int) -> list[tuple[int, ...]]:
     """
     if steps == 0:
         return [(0,)]
-    shorter = patterns(steps - 1)
-    return [(*walk, x) for walk in shorter for x in range(max(walk) + 2) if x != walk[-1]]
+    longer = []
+    for walk in patterns(steps - 1):
+        options = range(max(walk) + 2)  # a node that has been met, or a new one
+        longer += [(*walk, node) for node in options if node != walk[-1]]
+    return longer
+
+
+def anonymise(walk: tuple[int, ...]) -> tuple[int, ...]:
+    """Number the nodes in the order in which the walk first meets them."""
+    first_seen = list(dict.fromkeys(walk))
+    return tuple(first_seen.index(node) for node in walk)
+
+
+def anonymous_walk_shares(A: Matrix, steps: int = 5) -> Array:
+    """List every walk with its probability, and add those up by pattern."""
+    A = dense(A)
+    np.fill_diagonal(A, 0)
+    d = A.sum(axis=1)
+    starts = np.flatnonzero(d).tolist()  # the nodes with an edge
+    walks: dict[tuple[int, ...], float] = {(v,): 1 / len(starts) for v in starts}
+    for _ in range(steps):
+        longer = {}
+        for walk, chance in walks.items():
+            v = walk[-1]
+            for w in np.flatnonzero(A[v]).tolist():
+                longer[(*walk, w)] = chance * A[v, w] / d[v]
+        walks = longer
+    shares = dict.fromkeys(patterns(steps), 0.0)
+    for walk, chance in walks.items():
+        shares[anonymise(walk)] += chance
+    return np.array(list(shares.values()))
 
 
 def walks_needed(steps: int, error: float, risk: float) -> int:
@@ -43,8 +75,7 @@ def walks_needed(steps: int, error: float, risk: float) -> int:
     4888
     """
     n_patterns = len(patterns(steps))
-    log_subsets = n_patterns * math.log(2) + math.log1p(-(2.0 ** (1 - n_patterns)))
-    return math.ceil(2 / error**2 * (log_subsets - math.log(risk)))
+    return math.ceil(2 / error**2 * (math.log(2**n_patterns - 2) - math.log(risk)))
 
 
 class AnonymousWalks(GraphTransformer):
@@ -74,7 +105,11 @@ class AnonymousWalks(GraphTransformer):
         risk: float = 0.05,
         seed: int = 0,
     ) -> None:
-        self.steps, self.exact, self.error, self.risk, self.seed = steps, exact, error, risk, seed
+        self.steps = steps
+        self.exact = exact
+        self.error = error
+        self.risk = risk
+        self.seed = seed
 
     def _check(self) -> None:
         check_integer("steps", self.steps, low=2, high=LONGEST)
@@ -84,98 +119,48 @@ class AnonymousWalks(GraphTransformer):
         check_seed(self.seed)
 
     def _describe(self, graphs: list[Graph]) -> Array:
-        shape = len(graphs), len(patterns(self.steps))
-        if shape[0] * shape[1] > MOST_CELLS:
-            raise ValueError(f"{shape[0]:,} rows of {shape[1]:,} are over 2 GiB; use fewer steps")
+        dim = len(patterns(self.steps))
+        if len(graphs) * dim > MOST_CELLS:
+            raise ValueError(f"{len(graphs):,} rows of {dim:,} are over 2 GiB; use fewer steps")
         matrices = [graph.loopless() for graph in graphs]
-        plans, shares = [self._plan(A) for A in matrices], np.zeros(shape)
+        plans = [self._plan(A) for A in matrices]  # so that any refusal comes before the work
+        tree = prefix_tree(patterns, self.steps)
+        shares = np.zeros((len(graphs), dim))
         with progress_bar(len(graphs), "anonymous walks") as bar:
-            for row, (A, (listed, n_walks)) in enumerate(zip(matrices, plans, strict=True)):
-                if A.nnz:
-                    found = self._list(A, n_walks) if listed else self._draw(A, int(n_walks[0]))
-                    shares[row] = found / found.sum()
+            for A, (exact, walks_from), row in zip(matrices, plans, shares, strict=True):
+                if exact:
+                    row += exact_chances(A, walks_from, tree)
+                else:
+                    self._add_sampled_counts(A, tree, row)
+                row /= max(row.sum(), 1)
                 bar.update()
         return shares
 
     def _plan(self, A: sp.csr_array) -> tuple[bool, Array]:
-        """Decide whether to list the walks. Return their number from each node, or that to draw."""
-        links, from_node = pattern(A), np.ones(A.shape[0])
+        """Decide whether to list all walks, and count those that start from each node."""
+        links = pattern(A)
+        walks_from = np.ones(A.shape[0])
         for _ in range(self.steps):
-            from_node = links @ from_node
+            walks_from = links @ walks_from
         needed = walks_needed(self.steps, self.error, self.risk)
-        listed = bool(from_node.sum() <= needed if self.exact is None else self.exact)
-        n_walks = from_node if listed else np.array([needed])
-        if n_walks.sum() > MOST_WALKS:
-            cure = "exact=False" if listed else "a larger error"
+        exact = walks_from.sum() <= needed if self.exact is None else self.exact
+        n_walks = walks_from.sum() if exact else needed
+        if n_walks > MOST_WALKS:
+            cure = "exact=False" if exact else "a larger error"
             raise ValueError(
-                f"a graph needs {n_walks.sum():.2g} walks, and the limit is {MOST_WALKS:.0e}; "
+                f"a graph needs {n_walks:.2g} walks, and the limit is {MOST_WALKS:.0e}; "
                 f"use fewer steps or {cure}"
             )
-        return listed, n_walks
+        return bool(exact or A.nnz == 0), walks_from  # with no edge, there is no walk to draw
 
-    def _list(self, A: sp.csr_array, n_walks: Array) -> Array:
-        P, chances = row_shares(A), np.zeros(len(patterns(self.steps)))
-        arguments = P.indptr, P.indices, P.data, _followers(self.steps)
-        return sum_chunks(
-            _list_walks, self.steps * n_walks, chances, *arguments, description="walks"
-        )
-
-    def _draw(self, A: sp.csr_array, n_walks: int) -> Array:
-        rng, counts = np.random.default_rng(self.seed), np.zeros(len(patterns(self.steps)))
-        roads, starts = lay_roads(A, directed=False), np.flatnonzero(np.diff(A.indptr))
-        for done in range(0, n_walks, _WALKS_PER_BLOCK):
-            origins = rng.choice(starts, min(_WALKS_PER_BLOCK, n_walks - done))
-            walks = walk_from(roads, origins, self.steps + 1, 1, 1, rng)
-            _count_patterns(walks, _followers(self.steps), counts)
-        return counts
-
-
-@cache
-def _followers(steps: int) -> Array:
-    """Return the pattern that follows, by [steps taken, pattern, first place of the next node]."""
-    table = np.zeros((steps, len(patterns(steps - 1)), steps + 1), np.int32)
-    for taken in range(steps):
-        number = {walk: place for place, walk in enumerate(patterns(taken))}
-        for place, walk in enumerate(patterns(taken + 1)):
-            table[taken, number[walk[:-1]], walk.index(walk[-1])] = place
-    return table
-
-
-@kernel
-def _first_place(walk: Array, place: int) -> int:
-    first = place
-    for earlier in range(place - 2, -1, -1):
-        first = earlier if walk[earlier] == walk[place] else first
-    return first
-
-
-@kernel
-def _count_patterns(walks: Array, followers: Array, counts: Array) -> None:
-    for row in range(len(walks)):
-        number = 0
-        for taken in range(len(followers)):
-            number = followers[taken, number, _first_place(walks[row], taken + 1)]
-        counts[number] += 1
-
-
-@allocating_kernel
-def _list_walks(
-    start: int, stop: int, chances: Array, indptr: Array, indices: Array, P: Array, followers: Array
-) -> None:
-    """Go through every walk depth first, and add its probability to its pattern's."""
-    steps = len(followers)
-    walk, edge = np.empty(steps + 1, np.int64), np.empty(steps + 1, np.int64)
-    number, chance = np.zeros(steps + 1, np.int64), np.ones(steps + 1)
-    for origin in range(start, stop):
-        walk[0], edge[0], taken = origin, indptr[origin], 0
-        while taken >= 0:
-            if edge[taken] == indptr[walk[taken] + 1]:
-                taken -= 1
-                continue
-            k, later = edge[taken], taken + 1
-            walk[later], chance[later], edge[taken] = indices[k], chance[taken] * P[k], k + 1
-            number[later] = followers[taken, number[taken], _first_place(walk, later)]
-            if later == steps:
-                chances[number[later]] += chance[later]
-            else:
-                taken, edge[later] = later, indptr[walk[later]]
+    def _add_sampled_counts(self, A: sp.csr_array, tree: Array, counts: Array) -> None:
+        rng = np.random.default_rng(self.seed)
+        graph = Graph(A, directed=False)
+        needed = walks_needed(self.steps, self.error, self.risk)
+        for done in range(0, needed, _WALKS_PER_BLOCK):
+            starts = rng.choice(np.flatnonzero(graph.linked), min(_WALKS_PER_BLOCK, needed - done))
+            seed = int(rng.integers(2**32))
+            walks = random_walks(
+                graph, walks_per_node=1, walk_length=self.steps + 1, starts=starts, seed=seed
+            )
+            count_patterns(walks, tree, counts)

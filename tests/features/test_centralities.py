@@ -5,6 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from refimpl import Graph, GraphWarning, as_graph, datasets, features, threads
+from refimpl.features import centrality
 from tests.graphs import dense, graph_of, graphs, simple
 
 LENGTHS = {"hops": lambda weight: 1, "weight": lambda weight: weight, "inverse": lambda w: 60 // w}
@@ -198,3 +199,19 @@ def test_pagerank_along_a_chain_where_a_krylov_guess_is_poor(damping):
     expected = damping ** np.arange(3000)
     found = features.pagerank(chain, root=0, damping=damping)
     assert found.min() >= 0 and abs(found - expected / expected.sum()).sum() < 1e-11
+
+
+def test_a_small_graph_gets_its_pagerank_from_the_reference(karate, monkeypatch):
+    monkeypatch.setattr(centrality, "pagerank_rounds", lambda damping: 1)
+    P = dense(karate) / dense(karate).sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(features.pagerank(karate), 0.85 * P.mean(axis=0) + 0.15 / 34)
+
+
+@given(graphs())
+def test_katz_centrality(graph):
+    theirs = nx.katz_centrality(
+        graph.to_networkx(), 0.01, tol=1e-12, normalized=False, weight="weight"
+    )
+    np.testing.assert_allclose(
+        centrality.katz_centrality(graph.adjacency, 0.01), list(theirs.values())
+    )

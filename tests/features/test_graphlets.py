@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,8 +6,9 @@ from scipy.special import comb
 
 from refimpl import Graph, datasets, threads
 from refimpl.features import graphlet_degree_vectors
-from refimpl.features.atlas import graphlets, orbits_of, symmetries
-from tests.graphs import graphs, simple
+from refimpl.features.atlas import graphlets, symmetries
+from refimpl.features.graphlets import orbits_by_enumeration, orbits_by_equations
+from tests.graphs import graph_of, graphs
 
 # Node 0 of the karate club and any node of the Petersen graph, as counted by the program ORCA.
 KARATE = """16 17 102 18 81 197 13 352 10 6 34 171 2 30 7 64 864 39 314 74 146 921 6 754 38 6 282 41
@@ -17,15 +16,6 @@ KARATE = """16 17 102 18 81 197 13 352 10 6 34 171 2 30 7 64 864 39 314 74 146 9
 0 25 0 1 0 3 2"""
 PETERSEN = {0: 3, 1: 6, 2: 3, 4: 12, 5: 12, 6: 3, 7: 1, 15: 12, 16: 12, 17: 6, 18: 6, 19: 12}
 PETERSEN |= {20: 6, 21: 6, 34: 6}
-
-
-def by_brute_force(A):
-    counts = np.zeros((len(A), 73), int)
-    for size in range(2, 6):
-        for nodes in combinations(range(len(A)), size):
-            if orbits := orbits_of(np.argwhere(A[np.ix_(nodes, nodes)]).tolist(), size):
-                counts[nodes, orbits] += 1
-    return counts
 
 
 def test_the_atlas_holds_each_connected_graph_once():
@@ -37,12 +27,18 @@ def test_the_atlas_holds_each_connected_graph_once():
 
 
 @given(graphs(directed=False, most=11))
-def test_against_brute_force(graph):
-    expected = by_brute_force(simple(graph))
-    for size, width in {3: 4, 4: 15, 5: 73}.items():
+def test_a_smaller_size_gives_the_first_orbits(graph):
+    expected = graphlet_degree_vectors(graph).to_numpy()
+    for size, n_orbits in {3: 4, 4: 15, 5: 73}.items():
         counts = graphlet_degree_vectors(graph, size)
         assert counts.index.equals(graph.nodes) and (counts.dtypes == np.int64).all()
-        np.testing.assert_array_equal(counts, expected[:, :width])
+        np.testing.assert_array_equal(counts, expected[:, :n_orbits])
+
+
+def test_the_references_count_a_diamond_as_by_hand():
+    A = graph_of("a-c a-d b-c b-d c-d", nodes="abcd").adjacency
+    expected = [2, 2, 0, 1] + [0] * 8 + [1, 0, 0]
+    assert orbits_by_enumeration(A, 4)[0].tolist() == orbits_by_equations(A)[0].tolist() == expected
 
 
 def test_the_standard_numbering(karate):

@@ -47,3 +47,8 @@ def test_scores_follow_arcs_forwards():
 def test_a_katz_decay_that_diverges_is_refused_with_its_bound():
     with pytest.raises(ValueError, match="below 0.09091"):
         features.Katz(nx.complete_graph(12), decay=0.1)
+
+
+def test_a_katz_sum_that_would_overflow_is_refused():
+    with pytest.raises(ValueError, match="too large to compute"):
+        features.Katz(np.eye(200, k=1), decay=100)

@@ -4,10 +4,11 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
-from scipy.linalg import expm
 
-from refimpl import datasets, features
+from refimpl import datasets, features, methods
 from refimpl.features import GraphWave, HandMadeFeatures
+from refimpl.features.graphwave import graphwave
+from refimpl.features.structural import log_scaled
 from tests.graphs import dense, graph_of, graphs
 
 
@@ -24,16 +25,37 @@ def test_rounding_is_not_blown_up_where_all_nodes_are_alike(method):
     assert np.ptp(method.embed(nx.petersen_graph()).vectors, axis=0).max() < 1e-5
 
 
-@pytest.mark.parametrize("scales", [(0.01, 2), (1, 200)])
-@given(graph=graphs(directed=False, loops=False))
-def test_graphwave_equals_the_dense_formula(graph, scales):
-    graph = graph.largest_component()
-    A, n = dense(graph), graph.n_nodes
-    L = np.eye(n) - A / np.sqrt(np.outer(A.sum(axis=1), A.sum(axis=1)))
-    phi = [np.exp(1j * t * expm(-s * L)).mean(axis=0) for t in (10, 20, 30) for s in scales]
-    expected = (n * (np.array(phi) - 1)).T.copy().view(float)
-    ours = GraphWave(dim=12, scales=scales, last_point=30).embed(graph)
-    np.testing.assert_allclose(ours.vectors, expected, atol=1e-4)
+def test_graphwave_on_one_edge_by_hand():
+    """L has the eigenvalues 0 and 2, so the two ends hold (1 + e^-2s) / 2 and (1 - e^-2s) / 2."""
+    heat = (1 + np.array([1, -1]) * np.exp(-2 * 0.5)) / 2
+    expected = [np.cos(3 * heat).sum() - 2, np.sin(3 * heat).sum()]
+    found = graphwave(1 - np.eye(2), dim=2, scales=[0.5], last_point=3)
+    np.testing.assert_allclose(found, [expected] * 2)
+
+
+@pytest.mark.parametrize("name", ["features", "graphwave"])
+@given(graph=graphs())
+def test_a_reference_takes_any_graph_and_ignores_the_order_of_its_nodes(name, graph):
+    reference = methods.reference(name)
+    Y = reference(graph.adjacency, dim=8)
+    assert Y.shape == (graph.n_nodes, 8) and np.isfinite(Y).all()
+    np.testing.assert_allclose(reference(dense(graph)[::-1, ::-1], dim=8)[::-1], Y, atol=1e-4)
+
+
+def test_a_logarithmic_scale_by_hand():
+    np.testing.assert_allclose(log_scaled(np.array([0, 0, 7.0, 7.0])), [0, 0, 2, 2])
+    scaled = log_scaled(np.array([0, 0, 0, 10.0, 30.0, 90.0]))
+    assert scaled[5] / scaled[4] == pytest.approx(2)  # log(1 + 3) over log(1 + 1)
+    counts = log_scaled(np.array([1.0, 3.0, 7.0]), is_count=True)
+    np.testing.assert_allclose(counts / counts[0], [1, 2, 3])
+
+
+def test_a_list_of_settings_may_be_an_array_or_a_range():
+    assert GraphWave(scales=np.array([1, 2])) == GraphWave(scales=range(1, 3))
+    assert HandMadeFeatures(use=np.array(["degree"])).use == ("degree",)
+    for wrong in 3, [], "12", np.ones((2, 2)):
+        with pytest.raises(ValueError, match="scales must be"):
+            GraphWave(scales=wrong)
 
 
 def test_each_column_keeps_the_order_of_its_feature(karate):

@@ -1,12 +1,8 @@
-from collections import Counter
-from itertools import combinations, product
-
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -15,10 +11,11 @@ from sklearn.svm import SVC
 
 from refimpl import GraphWarning, datasets
 from refimpl.features import GraphletKernel, WeisfeilerLehman
-from refimpl.features.graphlet_kernel import shapes
+from refimpl.features.graphlet_kernel import graphlet_shares
+from refimpl.features.weisfeiler_lehman import colour_counts
 from refimpl.walk import AnonymousWalks
-from refimpl.walk.anonymous import patterns, walks_needed
-from tests.graphs import assert_frequencies, dense, graph_of, graphs, simple
+from refimpl.walk.anonymous import anonymous_walk_shares, patterns, walks_needed
+from tests.graphs import assert_frequencies, dense, graph_of
 
 every_method = pytest.mark.parametrize(
     "method", [GraphletKernel(), WeisfeilerLehman(), AnonymousWalks()], ids=repr
@@ -59,17 +56,12 @@ def test_bad_input_is_explained(method):
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("size", [3, 4])
-@given(graph=graphs(directed=False, least=4, most=9))
-def test_graphlet_shares_against_brute_force(graph, size):
-    A = simple(graph)  # up to four nodes, the degrees decide the shape
-    found = Counter(
-        tuple(sorted(A[np.ix_(nodes, nodes)].sum(axis=1)))
-        for nodes in combinations(range(len(A)), size)
-    )
-    expected = [found[tuple(sorted(dense(shape).sum(axis=1)))] for shape in shapes(size)]
-    shares = GraphletKernel(size=size).fit_transform([graph])[0]
-    np.testing.assert_allclose(shares * found.total(), expected, atol=1e-9)
+def test_the_references_on_graphs_worked_by_hand():
+    small, kite = (dense(graph_of(f"a-c b-c b-d c-d {last}")) for last in ("d-e", "a-e"))
+    np.testing.assert_allclose(graphlet_shares(small, 3), [0.1, 0.4, 0.4, 0.1])
+    first, second = colour_counts([small, kite], rounds=2)
+    assert first @ second == 25 + 7 + 0
+    np.testing.assert_allclose(anonymous_walk_shares(dense(graph_of("a-b b-c")), 2), [2 / 3, 1 / 3])
 
 
 def test_connected_graphlets_of_the_karate_club(karate):
@@ -77,23 +69,26 @@ def test_connected_graphlets_of_the_karate_club(karate):
     np.testing.assert_allclose(shares * 2363, [681, 1098, 36, 452, 85, 11])
 
 
-def colour_counts(graph, rounds):
-    A, colours = simple(graph), list(graph.labels)
-    counts = Counter((0, colour) for colour in colours)
-    for done in range(1, rounds + 1):
-        around = [sorted(colours[j] for j in np.flatnonzero(row)) for row in A]
-        colours = [(own, tuple(others)) for own, others in zip(colours, around, strict=True)]
-        counts.update((done, colour) for colour in colours)
-    return counts
+def test_labels_are_matched_by_value_and_not_by_position():
+    chain = graph_of("a-b b-c")
+    fitted = WeisfeilerLehman().fit([chain.replace(labels=[("x", "y"), ("y",), ("z",)])])
+    same = chain.replace(labels={"c": ("y", "x"), "b": ("y",), "a": ("z",)})
+    assert fitted.transform([same]).toarray().tolist() == [[1] * 12]
+    fitted = WeisfeilerLehman().fit([chain.replace(labels=["C", "N", "O"])])
+    coded = pd.Series(pd.Categorical(["O", "N", "C"], categories=["N", "O", "C"]), list("abc"))
+    assert fitted.transform([chain.replace(labels=coded)]).toarray().tolist() == [[1] * 12]
 
 
-@given(st.lists(graphs(directed=False, most=7), min_size=2, max_size=4), st.integers(0, 3))
-def test_weisfeiler_lehman_against_nested_tuples(drawn, rounds):
-    labelled = [g.replace(labels=[int(name[1:]) % 5 // 3 for name in g.nodes]) for g in drawn]
-    counts = [colour_counts(graph, rounds) for graph in labelled]
-    expected = [[sum(a[colour] * b[colour] for colour in a) for b in counts[1:]] for a in counts]
-    rows = WeisfeilerLehman(rounds=rounds).fit(labelled[1:]).transform(labelled)
-    assert (rows @ rows[1:].T).toarray().tolist() == expected
+def test_labels_on_one_side_of_a_fit_never_give_silent_zeros():
+    plain = graph_of("a-b b-c")
+    labelled = plain.replace(labels=[6, 7, 6])
+    rows = WeisfeilerLehman().fit([plain]).transform([plain, labelled]).toarray()
+    assert rows[1].sum() == 12 and (rows[0] == rows[1]).all()
+    fitted = WeisfeilerLehman().fit([labelled])
+    with pytest.raises(ValueError, match="has no labels"):
+        fitted.transform([plain])
+    with pytest.warns(GraphWarning, match="no label is one that fit met: 6, 7"):
+        fitted.transform([plain.replace(labels=["6", "7", "6"])])
 
 
 def test_weisfeiler_lehman_cannot_tell_a_hexagon_from_two_triangles():
@@ -104,17 +99,6 @@ def test_weisfeiler_lehman_cannot_tell_a_hexagon_from_two_triangles():
 def test_the_numbers_of_patterns_and_of_walks_needed():
     assert [len(patterns(steps)) for steps in range(2, 8)] == [2, 5, 15, 52, 203, 877]
     assert walks_needed(7, 0.1, 0.01) == 122_500
-
-
-@given(graphs(directed=False, loops=False, most=5))
-def test_exact_anonymous_walks_against_every_sequence(graph):
-    A, expected = dense(graph), dict.fromkeys(patterns(4), 0.0)
-    P = A / np.maximum(A.sum(axis=1, keepdims=True), 1)
-    for walk in product(range(len(A)), repeat=5):
-        if chance := P[walk[:-1], walk[1:]].prod():
-            expected[tuple(map(list(dict.fromkeys(walk)).index, walk))] += chance
-    shares = AnonymousWalks(steps=4, exact=True).fit_transform([graph])[0]
-    np.testing.assert_allclose(shares * A.any(axis=1).sum(), list(expected.values()), atol=1e-12)
 
 
 def test_sampled_anonymous_walks_follow_the_exact_shares():
@@ -129,3 +113,7 @@ def test_sampled_anonymous_walks_follow_the_exact_shares():
 def test_listing_too_many_walks_is_refused():
     with pytest.raises(ValueError, match="exact=False"):
         AnonymousWalks(steps=9, exact=True).fit_transform([nx.complete_graph(30)])
+
+
+def test_a_graph_without_edges_has_no_walk_to_draw():
+    assert not AnonymousWalks(exact=False).fit_transform([np.eye(3)]).any()

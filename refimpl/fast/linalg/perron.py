@@ -9,22 +9,19 @@ from scipy.sparse.linalg import ArpackNoConvergence, eigs, eigsh, splu
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_number
 from refimpl.core.sparse import entry_rows, select_entries
-from refimpl.fast.linalg.operators import operator, sparse_product
 from refimpl.fast.runtime.blas import single_threaded_blas
 
 _MOST_ITERATIONS = 500
-_MOST_SWELLING = 1e6  # of the walks of one length from one node
 
 
 def perron_vector(matrix: sp.csr_array, *, symmetric: bool) -> Array:
     """Return the positive eigenvector of an irreducible non-negative matrix, with length 1."""
-    n = matrix.shape[0]
+    n, matrix = matrix.shape[0], matrix.astype(float, copy=False)
     if n > 2:
         solver, largest = (eigsh, "LA") if symmetric else (eigs, "LR")
-        product = operator(n, sparse_product(matrix))
         patience = 50 if matrix.nnz <= 2 * n else 200  # on a tree, the other way is quick
         with suppress(ArpackNoConvergence), single_threaded_blas():
-            found = solver(product, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=patience)
+            found = solver(matrix, 1, which=largest, v0=np.ones(n), tol=1e-13, maxiter=patience)
             return abs(found[1][:, 0])
     return _inverse_iteration(matrix)
 
@@ -75,7 +72,7 @@ def katz_decay(matrix: sp.csr_array, decay: float | None) -> float:
     radius = spectral_radius(matrix)
     if decay is None:
         default = 0.5 / max(radius, matrix.data.mean() if matrix.nnz else 1.0)
-        while _swells(default * matrix):
+        while _grows_past(default * matrix, 1e6):
             default /= 2
         return default
     check_number("decay", decay)
@@ -84,11 +81,14 @@ def katz_decay(matrix: sp.csr_array, decay: float | None) -> float:
             f"decay must be below {1 / radius:.4g}, which is 1 over the spectral radius, by at "
             f"least 0.1%, or the sum over walks does not converge; it is {decay}"
         )
+    if _grows_past(decay * matrix, 1e30):
+        raise ValueError("the sum over walks is too large to compute; use a smaller decay")
     return decay
 
 
-def _swells(step: sp.csr_array) -> bool:
+def _grows_past(step: sp.csr_array, limit: float) -> bool:
+    """Say whether the walks of some length from some node add up to `limit`."""
     walks = np.ones(step.shape[0])
-    while 0.5 < walks.max() < _MOST_SWELLING:
+    while 0.5 < walks.max() < limit:
         walks = step @ walks
-    return bool(walks.max() >= _MOST_SWELLING)
+    return bool(walks.max() >= limit)

@@ -1,63 +1,33 @@
-"""Orbits up to four nodes: count loose copies, which is easy, and then solve for induced ones.
-
-A *loose* copy of a graphlet may have further edges among its nodes. An *induced* copy may not.
-"""
+"""Search for the subgraphs of up to four nodes that no formula counts from the degrees."""
 
 import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core.arrays import Array
 from refimpl.fast.graph.bitset import bit, count_bits
+from refimpl.fast.graph.triangles import orient_by_degree, triangle_costs, triangles_on
 from refimpl.fast.runtime.compile import allocating_kernel
 from refimpl.fast.runtime.csr import unsigned_rows
 from refimpl.fast.runtime.reduction import sum_chunks
-from refimpl.features.atlas import containment
-from refimpl.features.triangles import sum_at_ends, triangle_costs, triangles_on, uphill
 
 
-def induced(loose: Array, size: int) -> Array:
-    """Solve `loose = counts @ containment(size).T` in integers, from the densest orbit down."""
-    M, counts = containment(size), loose.T.copy()
-    for sparser, denser in np.argwhere(np.triu(M, 1))[::-1]:
-        counts[sparser] -= M[sparser, denser] * counts[denser]
-    return counts.T
+def triangle_matrix(A: sp.csr_array) -> sp.csr_array:
+    """Return the number of triangles on each edge, at only one of its two entries."""
+    indptr, indices = arcs = orient_by_degree(A)
+    return sp.csr_array((triangles_on(arcs), indices, indptr), shape=A.shape)
 
 
-def loose_copies(A: sp.csr_array, size: int) -> Array:
-    """Count the loose copies in which each node has each orbit, up to 3 or 4 nodes.
+def searched_counts(A: sp.csr_array, T: sp.csr_array) -> tuple[Array, Array, Array]:
+    """Return the non-induced counts of the orbits 8, 12 and 14: squares, diamonds and cliques.
 
-    A holds integers, 0 or 1, and its nodes are sorted by degree.
+    A's nodes must be sorted by degree, and T is its `triangle_matrix`.
     """
-    arcs = uphill(A)
-    d, on_edge = A.sum(axis=1), triangles_on(arcs)
-    t, onward = sum_at_ends(arcs, on_edge) // 2, A @ (d - 1)
-    columns = [d, onward, _pairs(d), t]  # edge; path's end and middle; triangle
-    if size > 3:
-        T = sp.csr_array((on_edge, arcs[1], arcs[0]), shape=A.shape)
-        across, cliques = _around_triangles(arcs, on_edge)
-        columns += [
-            A @ onward - d * (d - 1) - 2 * t,  # 4: three steps that never come back
-            (d - 1) * onward - 2 * t,  # 5: one step one way, two steps another
-            A @ _pairs(d - 1),  # 6: a neighbour, and two more of its edges
-            _pairs(d) * (d - 2) // 3,  # 7: any three neighbours
-            _squares(A),  # 8
-            A @ t - 2 * t,  # 9: a neighbour's triangle that leaves this node out
-            T @ (d - 2) + T.T @ (d - 2),  # 10: a triangle, and a tail at another corner
-            t * (d - 2),  # 11: a triangle, and a tail at this corner
-            across,  # 12: a triangle, and a second on its far edge
-            sum_at_ends(arcs, _pairs(on_edge)),  # 13: two triangles on one of its edges
-            cliques,  # 14
-        ]
-    return np.array(columns).T
-
-
-def _pairs(count: Array) -> Array:
-    return count * (count - 1) // 2
-
-
-def _squares(A: sp.csr_array) -> Array:
-    counts, costs = np.zeros(A.shape[0], np.int64), sp.tril(A, format="csr") @ A.sum(axis=1)
-    return sum_chunks(_add_squares, costs, counts, *unsigned_rows(A), description="squares")
+    n, arcs, on_edge = A.shape[0], unsigned_rows(T), T.data.astype(np.int64)
+    squares, costs = np.zeros(n, np.int64), sp.tril(A, format="csr") @ np.diff(A.indptr)
+    squares = sum_chunks(_add_squares, costs, squares, *unsigned_rows(A), description="squares")
+    counts, costs = np.zeros((2, n), np.int64), 4 * triangle_costs(arcs)
+    counts = sum_chunks(_add_denser, costs, counts, *arcs, on_edge, description="cliques")
+    return squares, counts[0], counts[1] // 6
 
 
 @allocating_kernel
@@ -82,12 +52,6 @@ def _add_squares(start: int, stop: int, counts: Array, indptr: Array, indices: A
                     else:
                         ways[w] = 0
                 counts[u if sweep == 0 else np.int64(v)] += through_v
-
-
-def _around_triangles(arcs: tuple[Array, Array], on_edge: Array) -> tuple[Array, Array]:
-    counts, costs = np.zeros((2, len(arcs[0]) - 1), np.int64), 4 * triangle_costs(arcs)
-    counts = sum_chunks(_add_denser, costs, counts, *arcs, on_edge, description="cliques")
-    return counts[0], counts[1] // 6
 
 
 @allocating_kernel

@@ -1,13 +1,15 @@
-"""Orbits of five nodes: list each connected three, and count the ways to add two more.
+"""Orbits of five nodes: list each connected triple, and count the ways to add two more.
 
-The three are the *core*. Every other node has a *kind*, from 0 to 7, whose bits say which core
-nodes it is linked to. Two such nodes complete a graphlet that depends only on their kinds and on
-whether they are linked. So it is enough to know the number of nodes of each kind, and of edges
-between each two kinds.
+Every node outside the triple has a *kind*: a bit mask from 0 to 7, which says to which of the three
+it is linked. Two such nodes complete a graphlet that depends only on their kinds and on whether
+they are linked. So it is enough to know the number of nodes of each kind, and of edges between each
+two kinds.
 """
 
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,16 +19,15 @@ from refimpl.core.sparse import entry_rows
 from refimpl.fast.runtime.compile import allocating_kernel, kernel
 from refimpl.fast.runtime.csr import unsigned_rows
 from refimpl.fast.runtime.reduction import sum_chunks
-from refimpl.features.atlas import N_ORBITS, graphlets, orbits_of
 
-_FIRST, _END = N_ORBITS[4], N_ORBITS[5]
-_IN_CORE = 8  # a bit that is set in the kind of a core node
-_STEPS_PER_CORE = 250
+_FIRST, _END = 15, 73  # the orbits of five nodes
+_IN_TRIPLE = 8  # a bit that is set in the kind of the triple's own nodes
+_STEPS_PER_TRIPLE = 250
 
 
 @cache
-def completions() -> Array:
-    """Return the core's orbits, by [core is a triangle, kind, kind, the two are linked], or -1."""
+def _completions(orbits_of: Callable[..., Any]) -> Array:
+    """Return the triple's orbits, by [it is a triangle, kind, kind, the two are linked], or -1."""
     table = np.full((2, 8, 8, 2, 3), -1)
     for closed, a, b, linked in product(range(2), range(8), range(8), range(2)):
         edges = [(0, 1), (0, 2)] + [(1, 2)] * closed + [(3, 4)] * linked
@@ -37,77 +38,78 @@ def completions() -> Array:
 
 
 @cache
-def times_counted() -> Array:
-    """Return, for each orbit of five nodes, the number of its graphlet's cores that it lies in."""
+def _times_counted(graphlets: Callable[[], Any]) -> Array:
+    """Return, for each orbit, the number of its graphlet's connected triples that it lies in."""
     times = np.zeros(_END, np.int64)
     for edges, orbits in (each for each in graphlets() if len(each.orbits) == 5):
-        cores = [c for c in combinations(range(5), 3) if len({*combinations(c, 2)} & {*edges}) > 1]
-        times[list(orbits)] = np.bincount(np.ravel(cores))
+        found = [c for c in combinations(range(5), 3) if len({*combinations(c, 2)} & {*edges}) > 1]
+        times[list(orbits)] = np.bincount(np.ravel(found))
     return times[_FIRST:]
 
 
-def core_costs(A: sp.csr_array) -> Array:
-    """Estimate the steps for the cores that begin with each stored entry of A."""
+def triple_costs(A: sp.csr_array) -> Array:
+    """Estimate the steps for the triples that begin with each stored entry of A."""
     d, centre = A.sum(axis=1).astype(float), entry_rows(A)
-    as_last = (A @ d + d)[A.indices] - d[centre] + _STEPS_PER_CORE
+    as_last = (A @ d + d)[A.indices] - d[centre] + _STEPS_PER_TRIPLE
     so_far = np.concatenate([[0], np.cumsum(as_last)])
     return so_far[1:] - so_far[A.indptr[centre]]
 
 
-def five_node_orbits(A: sp.csr_array, costs: Array) -> Array:
-    """Count the orbits 15 to 72. A's nodes are sorted by degree."""
+def five_node_orbits(
+    A: sp.csr_array, costs: Array, graphlets: Callable[[], Any], orbits_of: Callable[..., Any]
+) -> Array:
+    """Count the orbits 15 to 72, given the atlas's functions. A's nodes are sorted by degree."""
     counts = np.zeros((A.shape[0], _END - _FIRST), np.int64)
-    arguments = entry_rows(A), unsigned_rows(A), completions()
-    return (
-        sum_chunks(_add_cores, costs, counts, *arguments, description="orbits") // times_counted()
-    )
+    arguments = entry_rows(A), unsigned_rows(A), _completions(orbits_of)
+    counts = sum_chunks(_add_triples, costs, counts, *arguments, description="orbits")
+    return counts // _times_counted(graphlets)
 
 
 @allocating_kernel
-def _add_cores(
+def _add_triples(
     start: int, stop: int, counts: Array, centres: Array, rows: tuple[Array, Array], table: Array
 ) -> None:
-    """Visit the cores u, v, w, in which u is linked to both others and w comes before v."""
+    """Visit the triples u, v, w, in which u is linked to both others and w comes before v."""
     indptr, indices = rows
     kind = np.zeros(len(counts), np.uint8)
-    nodes, edges = np.zeros((4, 16), np.int64), np.zeros((4, 16, 16), np.int64)  # by core size
+    nodes, edges = np.zeros((4, 16), np.int64), np.zeros((4, 16, 16), np.int64)  # by size
     for uv in range(start, stop):
         u, v = np.uint32(centres[uv]), indices[uv]
         if uv == start or uv == indptr[u]:
-            _join_core(u, 0, rows, kind, nodes, edges)
+            _join_triple(u, 0, rows, kind, nodes, edges)
         if uv > indptr[u]:
-            _join_core(v, 1, rows, kind, nodes, edges)
+            _join_triple(v, 1, rows, kind, nodes, edges)
             for w in indices[indptr[u] : uv]:
                 closed = kind[w] >> 1 & 1
                 if not closed or u > v:  # a triangle is listed from its highest corner only
-                    _join_core(w, 2, rows, kind, nodes, edges)
+                    _join_triple(w, 2, rows, kind, nodes, edges)
                     _add_pairs((u, v, w), nodes[3], edges[3], table[closed], counts)
-                    _leave_core(w, 2, rows, kind)
-            _leave_core(v, 1, rows, kind)
+                    _leave_triple(w, 2, rows, kind)
+            _leave_triple(v, 1, rows, kind)
         if uv + 1 == indptr[u + 1]:
-            _leave_core(u, 0, rows, kind)
+            _leave_triple(u, 0, rows, kind)
 
 
 @kernel
 def _add_pairs(
-    core: tuple[int, int, int], nodes: Array, edges: Array, table: Array, counts: Array
+    triple: tuple[int, int, int], nodes: Array, edges: Array, table: Array, counts: Array
 ) -> None:
-    """Credit the core's nodes with every pair of other nodes that completes a graphlet."""
+    """Credit the triple's nodes with every pair of other nodes that completes a graphlet."""
     for b in range(1, 8):
         for a in range(b + 1 if nodes[b] else 0):
             joined = edges[a, b] // 2 if a == b else edges[a, b]
             pairs = nodes[b] * (nodes[b] - 1) // 2 if a == b else nodes[a] * nodes[b]
             for i in range(3):
-                counts[core[i], np.uint64(table[a, b, 1, i] - _FIRST)] += joined
+                counts[triple[i], np.uint64(table[a, b, 1, i] - _FIRST)] += joined
                 if a > 0:  # a node of kind 0 is connected only through the other
-                    counts[core[i], np.uint64(table[a, b, 0, i] - _FIRST)] += pairs - joined
+                    counts[triple[i], np.uint64(table[a, b, 0, i] - _FIRST)] += pairs - joined
 
 
 @kernel
-def _join_core(
+def _join_triple(
     new: int, size: int, rows: tuple[Array, Array], kind: Array, nodes: Array, edges: Array
 ) -> None:
-    """Add a node to a core of `size` nodes, and work out the larger core's two tables.
+    """Add a node to the `size` chosen so far, and work out the two tables for one more.
 
     Only the new node's neighbours change their kind, so only their edges are read.
     """
@@ -117,11 +119,11 @@ def _join_core(
         N[a] = 0
         for b in range(8):
             E[a, b] = 0
-    kind[new] |= _IN_CORE
+    kind[new] |= _IN_TRIPLE
     for z in neighbours:
         kind[z] |= flag
     for z in neighbours:
-        if kind[z] < _IN_CORE:
+        if kind[z] < _IN_TRIPLE:
             N[kind[z]] += 1
             tally = E[kind[z]]
             for k in range(indptr[z], indptr[z + 1]):
@@ -136,8 +138,8 @@ def _join_core(
 
 
 @kernel
-def _leave_core(old: int, size: int, rows: tuple[Array, Array], kind: Array) -> None:
+def _leave_triple(old: int, size: int, rows: tuple[Array, Array], kind: Array) -> None:
     indptr, indices = rows
-    kind[old] ^= _IN_CORE
+    kind[old] ^= _IN_TRIPLE
     for z in indices[indptr[old] : indptr[old + 1]]:
         kind[z] ^= 1 << size

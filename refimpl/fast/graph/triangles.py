@@ -1,45 +1,24 @@
-"""Triangles, and the clustering coefficient."""
+"""Triangle counting on a CSR graph whose edges are oriented by degree."""
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 
-from refimpl.core import GraphLike, as_graph
 from refimpl.core.arrays import Array
-from refimpl.core.method import undirected
 from refimpl.fast.runtime.compile import allocating_kernel
 from refimpl.fast.runtime.csr import unsigned_rows
 from refimpl.fast.runtime.reduction import sum_chunks
 
 
-def clustering_coefficient(graph: GraphLike, *, normalised: bool = True) -> pd.Series:
-    """Return the share of each node's pairs of neighbours that are linked, or 0 if it has none.
-
-    Args:
-        graph: Any graph. Weights and self-loops are ignored, and so, with a warning, is direction.
-        normalised: With `False`, return the number of linked pairs: the node's triangles.
-
-    >>> clustering_coefficient(1 - np.eye(3)).tolist()
-    [1.0, 1.0, 1.0]
-    """
-    graph = undirected(as_graph(graph), "the clustering coefficient")
-    A = graph.loopless()
-    arcs, d = uphill(A), np.diff(A.indptr).astype(float)
-    triangles = sum_at_ends(arcs, triangles_on(arcs)) // 2
-    scores = triangles / np.maximum(d * (d - 1) / 2, 1) if normalised else triangles
-    return pd.Series(scores, graph.nodes, name="clustering" if normalised else "triangles")
-
-
-def uphill(A: sp.csr_array) -> tuple[Array, Array]:
+def orient_by_degree(A: sp.csr_array) -> tuple[Array, Array]:
     """Point each edge at its end of higher degree. Return those arcs' `indptr` and `indices`.
 
     Hubs then have few arcs leaving them: no node has more than the root of twice the edges.
     """
-    return _keep_uphill(*unsigned_rows(A))
+    return _orient(*unsigned_rows(A))
 
 
 def triangles_on(arcs: tuple[Array, Array]) -> Array:
-    """Count the triangles on each of the arcs that `uphill` returned."""
+    """Count the triangles on each of the arcs that `orient_by_degree` returned."""
     counts = np.zeros(len(arcs[1]), np.int64)
     return sum_chunks(
         _close_triangles, triangle_costs(arcs), counts, *arcs, description="triangles"
@@ -64,16 +43,16 @@ def sum_at_ends(arcs: tuple[Array, Array], values: Array) -> Array:
 
 
 @allocating_kernel
-def _keep_uphill(indptr: Array, indices: Array) -> tuple[Array, Array]:
+def _orient(indptr: Array, indices: Array) -> tuple[Array, Array]:
     n, size = len(indptr) - 1, 0
-    height, bounds = np.empty(n, np.int64), np.zeros(n + 1, np.uint32)
+    rank, bounds = np.empty(n, np.int64), np.zeros(n + 1, np.uint32)
     kept = np.empty(len(indices) + 1, np.uint32)
     for u in range(n):
-        height[u] = np.int64(indptr[u + 1] - indptr[u]) * n + u
+        rank[u] = np.int64(indptr[u + 1] - indptr[u]) * n + u
     for u in range(n):
         for k in range(indptr[u], indptr[u + 1]):
             kept[size] = indices[k]
-            size += height[indices[k]] > height[u]
+            size += rank[indices[k]] > rank[u]
         bounds[u + 1] = size
     return bounds, kept[:size]
 

@@ -1,4 +1,4 @@
-"""What the centralities that rest on shortest paths share."""
+"""What betweenness and closeness share: edge lengths, and Dijkstra's search on a 4-ary heap."""
 
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ def search_costs(
 
 def as_arcs(lengths: sp.csr_array) -> Arcs:
     """Return the arrays that `dijkstra` reads."""
-    return *unsigned_rows(lengths), lengths.data.copy()
+    return *unsigned_rows(lengths), lengths.data.astype(float)
 
 
 class Heap(NamedTuple):
@@ -63,20 +63,20 @@ def dijkstra(source: int, arcs: Arcs, heap: Heap, distance: Array, order: Array)
     size, n_reached = 1, 0
     while size > 0:
         v, here, size = heap.nodes[0], heap.keys[0], size - 1
-        _drop_first(heap, size)
+        _pop_min(heap, size)
         if here == distance[v]:  # or else a shorter way has been found since
             order[n_reached], n_reached = v, n_reached + 1
             for k in range(indptr[v], indptr[v + 1]):
                 w, there = indices[k], here + lengths[k]
                 if there < distance[w]:
                     distance[w] = there
-                    _rise(heap, size, w, there)
+                    _sift_up(heap, size, w, there)
                     size += 1
     return n_reached
 
 
 @kernel
-def _rise(heap: Heap, place: int, node: int, key: float) -> None:
+def _sift_up(heap: Heap, place: int, node: int, key: float) -> None:
     """Put an entry at an empty place, or as far above it as its key belongs."""
     gap = np.uint64(place)
     while gap > 0:
@@ -88,7 +88,7 @@ def _rise(heap: Heap, place: int, node: int, key: float) -> None:
 
 
 @kernel
-def _drop_first(heap: Heap, size: int) -> None:
+def _pop_min(heap: Heap, size: int) -> None:
     """Let the gap at the top sink to the bottom, and fill it with the entry at place `size`."""
     u, keys = np.uint64, heap.keys
     node, key, gap = heap.nodes[size], keys[size], u(0)
@@ -101,4 +101,4 @@ def _drop_first(heap: Heap, size: int) -> None:
         if least == last:
             break
         heap.nodes[gap], keys[gap], gap = heap.nodes[least], keys[least], least
-    _rise(heap, np.int64(gap), node, key)
+    _sift_up(heap, np.int64(gap), node, key)
