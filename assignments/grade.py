@@ -20,6 +20,7 @@ from assignments import marking
 from assignments.release import SOURCES, with_solutions
 from refimpl.core.checks import check_integer
 from refimpl.core.export import write_rows
+from refimpl.core.storage import check_writable, replacing
 
 _CELLS_OF_TIME = 5  # a submission may take as long as this many cells that time out
 _MOST_BYTES = 4 * 2**30
@@ -41,6 +42,7 @@ def grade(
     if not entries:
         raise ValueError(f"there are no submissions in {folder}")
     copies.mkdir(parents=True, exist_ok=True)
+    check_writable(output)
     key = with_solutions(SOURCES[number - 1], seed)
     with ThreadPoolExecutor(jobs) as pool:
         table = pd.DataFrame(pool.map(partial(_row, key, number, copies, seconds), entries))
@@ -49,17 +51,20 @@ def grade(
 
 
 def _row(key: NotebookNode, number: int, copies: Path, seconds: int, entry: Path) -> dict[str, Any]:
-    marks, possible = dict.fromkeys(marking.points(key, "test"), 0.0), marking.points(key, "test")
+    student = entry.name.removesuffix(".ipynb")
+    possible = marking.points(key, "test")
+    marks = dict.fromkeys(possible, 0.0)
     try:
         submission = _read(entry, number)
         executed = _run(marking.assemble(submission, key), entry, seconds)
-        nbformat.write(executed, copies / f"{entry.name.removesuffix('.ipynb')}.ipynb")
-        marks, remarks = marking.marks(executed, key), marking.remarks(submission, executed, key)
+        with replacing(copies / f"{student}.ipynb") as file:
+            file.write(nbformat.writes(executed).encode())
+        marks = marking.marks(executed, key)
+        remarks = marking.remarks(submission, executed, key)
     except Exception as error:  # whatever is wrong with one submission, the others go on
         remarks = [f"not graded: {str(error).splitlines()[0][:200] if str(error) else repr(error)}"]
     by_hand = {f"{name} (of {worth})": "" for name, worth in marking.points(key, "manual").items()}
     print(f"{entry.name}: {sum(marks.values()):g} of {sum(possible.values())}", *remarks, sep="; ")
-    student = entry.name.removesuffix(".ipynb")
     totals = {"automatic": sum(marks.values()), "out of": sum(possible.values())}
     return {"student": student, **totals, "remarks": "; ".join(remarks), **marks, **by_hand}
 
@@ -75,13 +80,18 @@ def _read(entry: Path, number: int) -> NotebookNode:
 def _run(notebook: NotebookNode, entry: Path, seconds: int) -> NotebookNode:
     """Run it in a copy of the student's folder, and in a process that can be stopped by force."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        folder, result = Path(scratch, "work"), Path(scratch, "result.ipynb")
-        shutil.copytree(entry, folder, symlinks=True) if entry.is_dir() else folder.mkdir()
+        folder = Path(scratch, "work")
+        result = Path(scratch, "result.ipynb")
+        if entry.is_dir():
+            shutil.copytree(entry, folder, symlinks=True)
+        else:
+            folder.mkdir()
         worker = get_context("spawn").Process(
             target=marking.execute, args=(notebook, folder, seconds, result)
         )
         worker.start()
-        deadline, started = time.monotonic() + 30 + _CELLS_OF_TIME * seconds, set()
+        deadline = time.monotonic() + 30 + _CELLS_OF_TIME * seconds
+        started = set()
         try:
             while worker.is_alive():
                 with suppress(psutil.Error):

@@ -2,9 +2,9 @@
 
 import argparse
 import re
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
 from nbformat import NotebookNode
@@ -12,6 +12,7 @@ from nbgrader import preprocessors
 
 from publishing.downloads import write_wheel
 from refimpl.core.checks import check_seed
+from refimpl.core.storage import replacing
 
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted((ROOT / "assignments" / "source").glob("*.ipynb"))
@@ -56,8 +57,15 @@ def release(folder: Path, seed: int) -> Path:
             nbformat.write(for_students(source, seed), Path(draft, source.name))
             key = folder / "instructor" / source.name
             key.parent.mkdir(parents=True, exist_ok=True)
-            nbformat.write(with_solutions(source, seed), key)
-        return Path(shutil.make_archive(str(folder / "students"), "zip", draft))
+            with replacing(key) as file:
+                file.write(nbformat.writes(with_solutions(source, seed)).encode())
+        with (
+            replacing(folder / "students.zip") as file,
+            ZipFile(file, "w", ZIP_DEFLATED) as archive,
+        ):
+            for path in sorted(Path(draft).iterdir()):
+                archive.write(path, path.name)
+    return folder / "students.zip"
 
 
 if __name__ == "__main__":

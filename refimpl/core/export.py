@@ -1,12 +1,8 @@
 """Write vectors in formats that other programs read."""
 
-import csv
 import re
-from collections.abc import Iterator
-from types import SimpleNamespace
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-import orjson
 import pandas as pd
 
 from refimpl.core.arrays import Array
@@ -15,7 +11,6 @@ from refimpl.core.storage import PathLike, replacing
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-_ROWS_PER_BLOCK = 4096
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -31,18 +26,19 @@ def write_csv(path: PathLike, table: pd.DataFrame) -> None:
     """Write a table of finite numbers whose index holds node names."""
     names = pd.Index([spreadsheet_safe(str(name)) for name in table.index])
     _require_distinct(names)
-    line = csv.writer(SimpleNamespace(write=lambda text: text.removesuffix("\r\n"))).writerow
-    heading = line([spreadsheet_safe(str(name)) for name in [table.index.name, *table.columns]])
+    headings = [table.index.name, *table.columns]
+    heading = ",".join(_quoted(spreadsheet_safe(str(name))) for name in headings)
     with replacing(path) as file:
         file.write(f"{heading}\n".encode(_for_excel([heading, *names])))
-        file.writelines(_lines([line([name]) for name in names], table.to_numpy(), b","))
+        file.writelines(_lines(map(_quoted, names), table.to_numpy(), ","))
 
 
 def write_rows(path: PathLike, table: pd.DataFrame) -> None:
     """Write a table without its index. Its headings and any of its cells may hold text."""
     safe = table.rename(columns=lambda name: spreadsheet_safe(str(name)))
     texts = list(safe.columns)
-    for j in [j for j, dtype in enumerate(safe.dtypes) if dtype.kind not in "biuf"]:
+    text_columns = [j for j, dtype in enumerate(safe.dtypes) if dtype.kind not in "biuf"]
+    for j in text_columns:
         cells = [spreadsheet_safe(x) if isinstance(x, str) else x for x in safe.iloc[:, j]]
         safe.isetitem(j, pd.Series(cells, safe.index, object))
         texts += map(str, cells)
@@ -68,16 +64,19 @@ def write_word2vec(path: PathLike, nodes: pd.Index, vectors: Array) -> None:
     names = word2vec_names(nodes)
     with replacing(path) as file:
         file.write(f"{len(names)} {vectors.shape[1]}\n".encode())
-        file.writelines(_lines(names.tolist(), vectors, b" "))
+        file.writelines(_lines(names, vectors, " "))
 
 
-def _lines(names: list[str], numbers: Array, gap: bytes) -> Iterator[bytes]:
-    """Yield each name with its row of numbers, in the fewest digits that pin them down."""
-    for start in range(0, len(names), _ROWS_PER_BLOCK):
-        block = slice(start, start + _ROWS_PER_BLOCK)
-        text = orjson.dumps(np.ascontiguousarray(numbers[block]), option=orjson.OPT_SERIALIZE_NUMPY)
-        for name, row in zip(names[block], text[2:-2].split(b"],["), strict=True):
-            yield name.encode() + gap + row.replace(b",", gap) + b"\n"
+def _lines(names: Iterable[str], numbers: Array, separator: str) -> Iterator[bytes]:
+    """Yield each name with its row of numbers. Nine digits pin down any float32."""
+    template = separator.join(["%s"] + ["%.9g"] * numbers.shape[1]) + "\n"
+    for name, row in zip(names, numbers, strict=True):
+        yield (template % (name, *row.tolist())).encode()
+
+
+def _quoted(cell: str) -> str:
+    """Put a CSV cell in quotes if it needs them."""
+    return '"' + cell.replace('"', '""') + '"' if re.search(r'[,"\r\n]', cell) else cell
 
 
 def _for_excel(texts: list[str]) -> str:

@@ -1,6 +1,8 @@
+import io
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
@@ -103,3 +105,55 @@ def test_loading_imports_no_heavy_library(tmp_path):
         "print(sorted({'torch', 'sklearn', 'matplotlib', 'gensim'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"[]"
+
+
+def npy(array=None, **header):
+    """Return the bytes of an array, or those of a header alone."""
+    file = io.BytesIO()
+    if header:
+        np.lib.format.write_array_header_1_0(file, {"fortran_order": False, **header})
+    else:
+        np.save(file, array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("member", "content"),
+    [
+        ("vectors", lambda: npy(descr="<f4", shape=(10**6, 10**6))),
+        ("losses", lambda: npy(descr="|S0", shape=(10**13,))),
+        ("vectors", lambda: npy(SAMPLE.vectors).replace(b"2), }", b"2 , (")),
+        ("vectors", lambda: b"not an array"),
+        ("losses", lambda: npy(np.zeros(2**24))),  # 128 MiB, in a file of 130 KB
+        ("header", lambda: npy(np.frombuffer(b"[" * 10**5 + b"]" * 10**5, np.uint8))),
+        ("isolated", lambda: npy(np.array([99]))),
+    ],
+    ids=["huge shape", "empty type", "broken shape", "text", "bomb", "nesting", "no such row"],
+)
+def test_a_bad_member_with_a_right_checksum_is_refused_in_one_line(tmp_path, member, content):
+    SAMPLE.save(tmp_path / "good.npz")
+    with (
+        ZipFile(tmp_path / "good.npz") as good,
+        ZipFile(tmp_path / "bad.npz", "w", ZIP_DEFLATED) as bad,
+    ):
+        for name in good.namelist():
+            bad.writestr(name, content() if name == f"{member}.npy" else good.read(name))
+    with pytest.raises(ValueError, match=r"\A.*bad.npz is damaged.{,300}\Z"):
+        Embedding.load(tmp_path / "bad.npz")
+
+
+def test_a_file_that_was_compressed_afterwards_opens(tmp_path):
+    SAMPLE.save(tmp_path / "saved.npz")
+    with np.load(tmp_path / "saved.npz") as members:
+        np.savez_compressed(tmp_path / "small.npz", **members)
+    assert_is_sample(Embedding.load(tmp_path / "small.npz"))
+
+
+def test_a_file_that_is_locked_at_the_last_moment_is_named(tmp_path, monkeypatch):
+    def refuse(draft, target):
+        raise PermissionError(13, "Access is denied", str(draft), None, str(target))
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError, match="open in another program.*out.csv") as caught:
+        SAMPLE.to_csv(tmp_path / "out.csv")
+    assert ".tmp" not in str(caught.value) and not list(tmp_path.iterdir())
