@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.stats import binom
 
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, to_numpy
 
 _FALSE_ALARMS = 1e-7  # the chance that `expect_frequencies` fails a right answer
 
@@ -18,17 +17,21 @@ def expect(got: Any, wanted: Any, hint: str, *, tolerance: float = 1e-5) -> None
     Traceback (most recent call last):
     AssertionError: Entry [1] is 0.4, but should be 0.5. Each row must add up to 1.
     """
-    got, wanted = _numbers(got, hint), _numbers(wanted, hint)
+    got = _numbers(got, hint)
+    wanted = _numbers(wanted, hint)
     if got.shape != wanted.shape:
         raise AssertionError(f"The shape is {got.shape}, but should be {wanted.shape}. {hint}")
-    for place in np.argwhere(~np.isclose(got, wanted, rtol=tolerance, atol=tolerance))[:1]:
-        which, at = f"Entry {place.tolist()}" if got.ndim else "The answer", tuple(place)
+    wrong = np.argwhere(~np.isclose(got, wanted, rtol=tolerance, atol=tolerance))
+    if len(wrong):
+        at = tuple(wrong[0])
+        which = f"Entry {wrong[0].tolist()}" if got.ndim else "The answer"
         raise AssertionError(f"{which} is {got[at]:.6g}, but should be {wanted[at]:.6g}. {hint}")
 
 
 def expect_same_geometry(got: Any, wanted: Any, hint: str, *, tolerance: float = 1e-5) -> None:
-    """Require the same vectors, one to a row, though all may be turned or mirrored together."""
-    got, wanted = _numbers(got, hint), _numbers(wanted, hint)
+    """Require the same vectors, one to a row, though all may be rotated or reflected together."""
+    got = _numbers(got, hint)
+    wanted = _numbers(wanted, hint)
     if got.shape != wanted.shape:
         expect(got, wanted, hint)
     hint = f"That is a dot product of two of the rows. {hint}"
@@ -37,7 +40,8 @@ def expect_same_geometry(got: Any, wanted: Any, hint: str, *, tolerance: float =
 
 def expect_frequencies(draws: Any, chances: Any, hint: str) -> None:
     """Require independent draws of 0, 1, ... to be about as frequent as their chances say."""
-    draws, chances = _numbers(draws, hint).ravel(), np.clip(_numbers(chances, hint), 0, 1)
+    draws = _numbers(draws, hint).ravel()
+    chances = np.clip(_numbers(chances, hint), 0, 1)
     if len(draws) == 0 or not np.isin(draws, np.arange(len(chances))).all():
         raise AssertionError(f"The draws must be from 0 to {len(chances) - 1}. {hint}")
     counts = np.bincount(draws.astype(int), minlength=len(chances))
@@ -56,9 +60,7 @@ def _numbers(values: Any, hint: str) -> Array:
     """Take a number, a list, an array, a sparse matrix or a tensor."""
     if values is None or values is ...:
         raise AssertionError(f"There is no answer yet; is a `return` missing? {hint}")
-    if hasattr(values, "detach"):
-        values = values.detach().cpu().numpy()
     try:
-        return np.asarray(values.toarray() if sp.issparse(values) else values, dtype=float)
+        return to_numpy(values).astype(float)
     except (TypeError, ValueError):
         raise AssertionError(f"Expected numbers, not {values!r:.60}. {hint}") from None

@@ -79,7 +79,7 @@ class Embedding(Scorer):
 
     @property
     def dim(self) -> int:
-        """The number of columns."""
+        """The number of dimensions of a vector."""
         return int(self.vectors.shape[1])
 
     @cached_property
@@ -133,7 +133,7 @@ class Embedding(Scorer):
         return pd.Series(scores[best], index=self.nodes[others[best]], name="similarity")
 
     def block(self, key: int) -> "Embedding":
-        """Return one block of columns alone: an order of LINE, a scale of Walklets or of GraRep."""
+        """Return one block of dimensions: an order of LINE, or a scale of Walklets or GraRep."""
         keys = self.settings.get("blocks", ())
         if not keys:
             raise ValueError(f"{self} is not made of blocks")

@@ -18,8 +18,9 @@ def progress_bar(total: float, description: str) -> "tqdm[Any]":
 
     Setting the environment variable `TQDM_DISABLE=1` hides it everywhere.
     """
-    if (shared := _shared.get()) and shared[0] == description:
-        return _Stage(shared[1], next(shared[2], 0) / max(total, 1))
+    shared_description, whole, costs = _shared.get() or (None, None, iter(()))
+    if description == shared_description:
+        return _Stage(whole, next(costs, 0) / max(total, 1))
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     hidden: dict[str, Any] = {} if watched else {"disable": True}
     return tqdm(
@@ -39,11 +40,12 @@ def one_bar(description: str, costs: Sequence[float]) -> Iterator[None]:
 
 
 class _Stage(tqdm):
-    """A hidden bar that moves another."""
+    """A hidden bar that passes its progress on to the bar of the whole job."""
 
-    def __init__(self, whole: "tqdm[Any]", scale: float) -> None:
+    def __init__(self, whole: Any, scale: float) -> None:
         super().__init__(disable=True)
-        self.whole, self.scale = whole, scale
+        self.whole = whole
+        self.scale = scale
 
     def update(self, n: float | None = 1) -> None:
         self.whole.update((n or 0) * self.scale * (1 - 1e-9))  # never past the end, by rounding

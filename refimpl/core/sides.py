@@ -13,7 +13,7 @@ def side_numbers(graph: Graph) -> Array | None:
 
 
 def sending(graph: Graph) -> Array:
-    """Mark the nodes that an edge could leave: all, unless arcs leave only one of two sides."""
+    """Mark the possible sources of an edge: all nodes, unless every arc starts on one side."""
     side = side_numbers(graph)
     if side is None:
         return np.ones(graph.n_nodes, bool)

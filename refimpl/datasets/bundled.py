@@ -28,7 +28,8 @@ def table(name: str, part: str) -> pd.DataFrame:
 
 def labelled(name: str, *, directed: bool = False) -> Graph:
     """Load a set that has a table of edges, a table of nodes, and perhaps features."""
-    edges, nodes = table(name, "edges"), table(name, "nodes").set_index("node")
+    edges = table(name, "edges")
+    nodes = table(name, "nodes").set_index("node")
     features = None
     if (stored := files("refimpl.data") / name / "features.npz").is_file():
         with stored.open("rb") as file:
@@ -46,7 +47,8 @@ def labelled(name: str, *, directed: bool = False) -> Graph:
 
 def blogcatalog() -> Graph:
     """Load bloggers' friendships. Each blogger has a tuple of interest groups."""
-    edges, groups = table("blogcatalog", "edges"), table("blogcatalog", "labels")
+    edges = table("blogcatalog", "edges")
+    groups = table("blogcatalog", "labels")
     labels = label_tuples(groups.node, groups.label)
     return Graph.from_edges(edges.source, edges.target, nodes=labels.index, labels=labels)
 
@@ -54,7 +56,8 @@ def blogcatalog() -> Graph:
 def movielens() -> Graph:
     """Load users ("user:1") and films ("movie:31"), with ratings as weights."""
     ratings = table("movielens", "ratings")
-    users, films = "user:" + ratings.userId.astype(str), "movie:" + ratings.movieId.astype(str)
+    users = "user:" + ratings.userId.astype(str)
+    films = "movie:" + ratings.movieId.astype(str)
     sides = dict.fromkeys(users, "user") | dict.fromkeys(films, "movie")
     return Graph.from_edges(users, films, ratings.rating, nodes=list(sides), sides=sides)
 

@@ -30,7 +30,8 @@ def block_model(
     check_number("p_in", p_in, high=1, closed=True)
     check_number("p_out", p_out, high=1, closed=True)
     check_seed(seed)
-    rng, first = np.random.default_rng(seed), np.cumsum([0, *sizes])
+    rng = np.random.default_rng(seed)
+    first = np.cumsum([0, *sizes])
     found = []
     for a, b in product(range(len(sizes)), repeat=2):
         if directed or a <= b:
@@ -66,7 +67,8 @@ def planted_roles(
     edges = {(min(edge), max(edge)) for edge in np.concatenate(parts).tolist()}
     labels = (["hook"] + ["ring"] * (spacing - 1)) * houses + _HOUSE_ROLES * houses
     check_integer("extra_edges", extra_edges, low=0, high=len(edges))
-    rng, wanted = np.random.default_rng(seed), len(edges) + extra_edges
+    rng = np.random.default_rng(seed)
+    wanted = len(edges) + extra_edges
     while len(edges) < wanted:
         u, v = sorted(rng.choice(len(labels), 2, replace=False).tolist())
         edges.add((u, v))

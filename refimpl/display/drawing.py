@@ -60,7 +60,8 @@ def draw_graph(
     graph = as_graph(graph)
     positions = layout(graph) if positions is None else positions
     xy = np.array([positions[name] for name in graph.nodes], dtype=float)
-    ax, size = axes_or_new(ax), size or dot_area(graph.n_nodes)
+    ax = axes_or_new(ax)
+    size = size or dot_area(graph.n_nodes)
     edges = graph.edges()
     edges = edges[edges.source != edges.target]
     ends = xy[np.column_stack([graph.rows(edges.source), graph.rows(edges.target)])]

@@ -39,7 +39,8 @@ def draw_nodes(
         return
     group, kinds = pd.factorize(values)
     order = sorted(range(len(kinds)), key=lambda kind: _natural_order(kinds[kind]))
-    n_styles, handles = len(COLOURS) * len(MARKERS), []
+    n_styles = len(COLOURS) * len(MARKERS)
+    handles = []
     for rank in range(min(len(kinds), n_styles)):
         members = np.isin(group, order[rank::n_styles])
         marker = MARKERS[rank % len(MARKERS)] if len(kinds) > len(COLOURS) else "o"

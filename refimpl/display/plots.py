@@ -23,7 +23,7 @@ _FEWEST_FOR_THREADS = 2000  # nodes: on a busy machine, threads that wait for ea
 def project(embedding: Embedding, method: str = "pca", *, seed: int = 0) -> pd.DataFrame:
     """Return two coordinates, x and y, for each node that is not isolated.
 
-    "pca" keeps the two directions of greatest spread, and leaves one or two columns as they are.
+    "pca" keeps the two directions of greatest spread, and leaves one or two dimensions as they are.
     "tsne" keeps each node's nearest neighbours near, and little else.
     """
     check_choice("method", method, ("pca", "tsne"))
@@ -54,7 +54,8 @@ def scatter(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw `project(embedding, method)`. The other settings are those of `draw_graph`."""
-    points, ax = project(embedding, method, seed=seed), style.axes_or_new(ax)
+    points = project(embedding, method, seed=seed)
+    ax = style.axes_or_new(ax)
     if colour is not None:
         colour = join_values(embedding.nodes, colour, "colours").iloc[embedding.rows(points.index)]
     size = dot_area(len(points))
@@ -73,7 +74,8 @@ def loss_curves(embeddings: Embedding | Mapping[str, Embedding], *, ax: Axes | N
     for embedding in named.values():
         if len(embedding.losses) == 0:
             raise ValueError(f"{embedding} has no losses, because nothing was trained")
-    ax, lines = style.axes_or_new(ax), []
+    ax = style.axes_or_new(ax)
+    lines = []
     for embedding in named.values():
         middles = (np.arange(len(embedding.losses)) + 0.5) / len(embedding.losses)
         lines += ax.plot(middles, embedding.losses)
@@ -88,7 +90,8 @@ def matrix(values: Any, *, digits: int = 2, ax: Axes | None = None, **shading: A
 
     `shading` goes to Matplotlib's `imshow`: `vmin`, `vmax` and `cmap`, for example.
     """
-    table, ax = pd.DataFrame(values), style.axes_or_new(ax)
+    table = pd.DataFrame(values)
+    ax = style.axes_or_new(ax)
     numbers = table.to_numpy(dtype=float)
     if numbers.min() < 0 and not shading:
         shading = {"cmap": "RdBu", "vmin": -abs(numbers).max(), "vmax": abs(numbers).max()}

@@ -14,8 +14,10 @@ import numpy as np
 from refimpl.core.arrays import Array
 from refimpl.display.style import COLOURS, GREY, INK
 
-MOST_BYTES, MOST_FRAMES = 300_000, 500
-_WIDTH, _MARGIN = 600, 30
+MOST_BYTES = 300_000
+MOST_FRAMES = 500
+_WIDTH = 600
+_MARGIN = 30
 _SHOW_FRAME = """let frame = 0;
 for (const slider of this.querySelectorAll('input')) {
   frame = frame * (+slider.max + 1) + +slider.value;
@@ -87,7 +89,8 @@ def interactive(
     if start not in scenes:
         raise ValueError(f"start must hold one value of each slider, not {start}")
     points = np.vstack([scene.xy for scene in scenes.values()])
-    low, span = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-30)
+    low = points.min(axis=0)
+    span = np.maximum(np.ptp(points, axis=0), 1e-30)
     scale = min((_WIDTH - 2 * _MARGIN) / span[0], 340 / span[1])
     height = round(span[1] * scale) + 2 * _MARGIN
     corner = np.array([(_WIDTH - span[0] * scale) / 2, height - _MARGIN])
@@ -162,7 +165,8 @@ def _layers(scene: Scene, xy: Array) -> Iterator[str]:
 
 def _arrow(tail: Array, head: Array, tail_gap: float, head_gap: float) -> list[Array]:
     along = (head - tail) / max(float(np.linalg.norm(head - tail)), 1e-9)
-    across, tip = along[::-1] * [3, -3], head - along * (head_gap + 1)
+    across = along[::-1] * [3, -3]
+    tip = head - along * (head_gap + 1)
     barbs = np.array([tip - 7 * along + across, tip, tip - 7 * along - across])
     return [np.array([tail + along * tail_gap, tip]), barbs]
 

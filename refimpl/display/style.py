@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
-GREY, INK = "#B8B8B8", "#222222"
+GREY = "#B8B8B8"
+INK = "#222222"
 MARKERS = "os^DvP"
 
 _STYLE: dict[Any, Any] = {
