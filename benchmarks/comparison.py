@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.pages import DOCS, Table
 from refimpl import Graph, Method, datasets, evaluation, methods, threads
 from refimpl.core.storage import replacing
-from refimpl.evaluation.comparison import TITLES
+from refimpl.evaluation.report import TITLES
 
 RESULTS = DOCS.parent / "data" / "comparison" / "runs.csv.gz"
 SWEPT = ["lle", "eigenmaps", "gf", "hope", "sdne", "node2vec", "netmf", "fastrp"]

@@ -1,4 +1,4 @@
-"""Every setting of every method has an effect."""
+"""Every setting of every method has an effect. The contract test covers `raw_weights`."""
 
 import dataclasses
 
@@ -62,7 +62,7 @@ def test_each_setting_changes_the_result(entry, graph):
         elif name == "device":
             with pytest.raises(ValueError, match="cannot use the device"):
                 method.replace(device="xla").embed(graph)
-        elif not (name == "dim" and entry.fixed_width):
+        elif name != "raw_weights" and not (name == "dim" and entry.fixed_width):
             changed = method.replace(**{name: another(name, getattr(method, name))})
             idle += [name] * np.array_equal(changed.embed(graph).vectors, usual)
     assert idle == ["seed"] * (entry.name in EXACT)  # which draw nothing on a graph this small

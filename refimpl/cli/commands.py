@@ -1,6 +1,5 @@
 """The commands. Each reads its options, calls the package, and prints."""
 
-import os
 import time
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,7 +34,7 @@ Table = Annotated[Path | None, typer.Option(help="Also write the table to this .
 def embed(
     words: Words,
     method: Annotated[str, typer.Option(help="`refimpl methods` lists them.")] = "node2vec",
-    dim: Annotated[int | None, typer.Option(help="The number of columns.")] = None,
+    dim: Annotated[int | None, typer.Option(help="The number of dimensions.")] = None,
     output: Annotated[
         list[Path] | None,
         typer.Option(
@@ -54,13 +53,14 @@ def embed(
         raise ValueError(f"{outputs[0]} exists; name it with --output to replace it, or another")
     _check_outputs(outputs, list(_WRITERS), path, reading)
     chosen = make(method, settings | ({} if dim is None else {"dim": str(dim)}))
-    graph, began = load(path, **reading), time.perf_counter()
+    graph = load(path, **reading)
+    began = time.perf_counter()
     writers = {file: _WRITERS[file.suffix.lower()] for file in outputs}
     if "to_word2vec" in writers.values():
         word2vec_names(graph.nodes)  # refused before the work, and not after
     _mention_unused(chosen, graph)
     embedding = chosen.embed(graph)
-    say(f"Made {embedding.dim} columns with {method} in {time.perf_counter() - began:.1f} s.")
+    say(f"Made {embedding.dim} dimensions with {method} in {time.perf_counter() - began:.1f} s.")
     for file, writer in writers.items():
         getattr(embedding, writer)(file)
         say(f"Wrote {file}.")
@@ -99,7 +99,8 @@ def predict(
     path, settings = split_words(words)
     _check_outputs([output], [".csv"], path, reading)
     link_score = _link_score(method)
-    chosen, graph = link_score or make(method, settings), load(path, **reading)
+    chosen = link_score or make(method, settings)
+    graph = load(path, **reading)
     if link_score and settings:
         raise ValueError(f"{method} has no setting --{next(iter(settings))}")
     graph.rows([] if node is None else [node])  # a mistyped name is refused before the work
@@ -109,8 +110,6 @@ def predict(
         links = search.missing_links(scorer, graph, k=top)
     else:
         links = search.recommend(scorer, graph, node, k=top).drop(columns="rank")
-    if link_score:
-        links = links[links.score > 0]  # 0 is no evidence at all, as between two sides
     say(f"Ranked by {method}. Only the order of the scores has meaning.")
     _show_rows(links)
     if output is not None:
@@ -131,27 +130,35 @@ def compare(
 ) -> None:
     """Measure methods and baselines on the graph. A setting goes to each method that has it."""
     from refimpl import evaluation
+    from refimpl.core.method import LOGARITHM_NOTICE, has_heavy_tailed_counts
+    from refimpl.core.storage import replacing
 
     path, settings = split_words(words)
     _check_outputs([output], [".csv"], path, reading)
     _check_outputs([plot], [".png", ".svg", ".pdf"], path, reading)
-    entrants, unused = {}, set(settings)
+    entrants = {}
+    unused = set(settings)
     for name in map(str.strip, methods.split(",")):
         try:
             own = {} if _link_score(name) else {k: v for k, v in settings.items() if takes(name, k)}
-            entrants[name], unused = _link_score(name) or make(name, own), unused - set(own)
+            entrants[name] = _link_score(name) or make(name, own)
+            unused -= set(own)
         except ImportError:  # its row will say what to install
             entrants[name] = name
-    for setting in unused:
-        raise ValueError(f"none of {methods} has the setting --{setting.replace('_', '-')}")
+    if unused:
+        raise ValueError(f"none of {methods} has the setting --{min(unused).replace('_', '-')}")
     seed: Any = parse_value(settings.get("seed", "0"))
-    result = evaluation.compare(entrants, load(path, **reading), repeats=repeats, seed=seed)
+    graph = load(path, **reading)
+    if has_heavy_tailed_counts(graph) and not parse_value(settings.get("raw_weights", "no")):
+        say(f"warning: {LOGARITHM_NOTICE}; set --raw-weights yes to take them as given")
+    result = evaluation.compare(entrants, graph, repeats=repeats, seed=seed)
     show(str(result))
     say(f"Mean ± standard deviation of {repeats} runs. Higher is better, except for the time.")
     if output is not None:
         result.to_csv(output)
     if plot is not None:
-        result.plot().savefig(plot, dpi=150, bbox_inches="tight")
+        with replacing(plot) as file:
+            result.plot().savefig(file, format=plot.suffix[1:], dpi=150, bbox_inches="tight")
 
 
 @app.command("methods")
@@ -194,14 +201,15 @@ def _check_outputs(
     outputs: list[Any], kinds: list[str], path: Path, reading: dict[str, Any]
 ) -> None:
     """Refuse, before the work is done, a file that cannot be written or that is an input."""
+    from refimpl.core.storage import check_writable
+
     inputs = [file for file in (path, reading["labels"], reading["features"]) if file]
     for file in filter(None, outputs):
         if file.suffix.lower() not in kinds:
             raise ValueError(f"{file} must end in {' or '.join(kinds)}")
-        if not file.parent.is_dir() or file.is_dir() or not os.access(file.parent, os.W_OK):
-            raise ValueError(f"cannot write {file}: it needs to be a file in a writable folder")
         if file.exists() and any(given.exists() and file.samefile(given) for given in inputs):
             raise ValueError(f"{file} is an input, and would be lost; choose another output")
+        check_writable(file)
 
 
 def _show_rows(table: Any) -> None:

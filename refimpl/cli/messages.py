@@ -13,6 +13,7 @@ _SWITCHES = {
     "sides=False": "--sides none",
     "sides=('user', 'item')": "--sides user,item",
     "; pass graph.undirected() to avoid this warning": "",
+    "raw_weights=True": "--raw-weights yes",
     "add them with graph.replace(labels=...)": "give a file of them with --labels",
     "; use save or to_csv": "; write .npz or .csv",
     "; use save": "; write .npz",

@@ -31,6 +31,7 @@ def as_method(function: Callable[..., Any], /, **settings: Any) -> "FunctionMeth
         **settings: Any of the function's parameters. `dim` defaults to the function's own
             default, or else to 16. `decoder` says how to score a pair, as for `scored_by`.
             `sparse=True` passes `A` as a SciPy CSR array, which a graph of over 10,000 nodes needs.
+            `raw_weights` is as for every `Method`.
 
     >>> def neighbours_of_neighbours(A, dim, seed, steps=2):
     ...     R = np.random.default_rng(seed).normal(size=(len(A), dim))
@@ -159,7 +160,7 @@ class FunctionMethod(Method):
         return {"method": self.title(), "seed": self.seed}
 
 
-_OUR_SETTINGS = ("dim", "seed", "decoder", "sparse")
+_OUR_SETTINGS = ("dim", "seed", "raw_weights", "decoder", "sparse")
 
 
 def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -18,7 +18,7 @@ from refimpl.core.node_data import (
     join_sides,
     join_values,
 )
-from refimpl.core.sparse import entry_rows, is_symmetric, pattern, without_diagonal
+from refimpl.core.sparse import entry_rows, is_symmetric, pattern, with_entries, without_diagonal
 
 
 class Graph:
@@ -202,6 +202,12 @@ class Graph:
     def unweighted(self) -> "Graph":
         """Return the graph with every weight set to 1."""
         return self.replace(adjacency=pattern(self._matrix)) if self.weighted else self
+
+    def log_weights(self) -> "Graph":
+        """Return the graph with log2(1 + w / the smallest weight) in place of each weight w."""
+        logs = np.log2(self._matrix.data)
+        damped = np.logaddexp2(0, logs - logs.min(initial=np.inf))  # the ratio could overflow
+        return self.replace(adjacency=with_entries(self._matrix, damped))
 
     def subgraph(self, names: Names) -> "Graph":
         """Return the named nodes, in that order, with the edges among them."""

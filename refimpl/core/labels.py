@@ -1,4 +1,4 @@
-"""A graph's labels as a table of yes and no."""
+"""A graph's labels as a boolean matrix, or as numbers."""
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,22 @@ from refimpl.core.names import as_index
 MOST_CELLS = 2**28
 
 
-def label_matrix(graph: Graph) -> tuple[pd.Index, pd.Index, Array]:
-    """Return the labelled nodes, the labels, and a boolean matrix of the one by the other."""
+def label_matrix(graph: Graph, *, sort: bool = False) -> tuple[pd.Index, pd.Index, Array]:
+    """Return the labelled nodes, the labels, and a boolean matrix of the one by the other.
+
+    The labels come in order of first appearance, or sorted.
+    """
     if graph.labels is None:
         raise ValueError("the graph has no labels; add them with graph.replace(labels=...)")
     given = graph.labels.dropna()
-    counts, every = np.ones(len(given), int), as_index(given)
+    counts = np.ones(len(given), int)
+    every = as_index(given)
     if given.dtype == object:  # a node may have several
         several = tuple | list | set | frozenset
-        held = [sorted(x, key=str) if isinstance(x, several) else [x] for x in given]
-        counts = np.array([len(labels) for labels in held], int)
-        every = as_index(label for labels in held for label in labels)
-    columns, classes = pd.factorize(every)
+        by_node = [sorted(x, key=str) if isinstance(x, several) else [x] for x in given]
+        counts = np.array([len(labels) for labels in by_node], int)
+        every = as_index(label for labels in by_node for label in labels)
+    columns, classes = pd.factorize(every, sort=sort)
     classes = as_index(classes.tolist())
     if len(classes) < 2:
         raise ValueError(f"there must be at least two different labels, not {len(classes)}")
@@ -38,7 +42,7 @@ def label_matrix(graph: Graph) -> tuple[pd.Index, pd.Index, Array]:
 
 def label_numbers(graph: Graph) -> Array:
     """Return each node's label as a number from 0, or -1 where it has none."""
-    labelled, _, matrix = label_matrix(graph)
+    labelled, _, matrix = label_matrix(graph, sort=True)
     if matrix.sum(axis=1).max() > 1:
         raise ValueError("this needs one label for each node, but some nodes have several")
     numbers = np.full(graph.n_nodes, -1)

@@ -8,21 +8,38 @@ from typing import Any
 import numpy as np
 
 from refimpl.core.arrays import Array
-from refimpl.core.checks import check_integer, check_seed
+from refimpl.core.checks import check_choice, check_integer, check_seed
 from refimpl.core.convert import GraphLike, as_graph
 from refimpl.core.embedding import Embedding
 from refimpl.core.graph import Graph
 from refimpl.core.names import list_some
-from refimpl.warning import warn
+from refimpl.warning import IsolatedNodesWarning, warn
 
-WIDEST = 65_536
+WIDEST = 65_536  # the most dimensions that a vector may have
+LOGARITHM_NOTICE = "the weights are heavy-tailed, so each w is taken as log2(1 + w / smallest w)"
 
 
 def undirected(graph: Graph, needed_by: str) -> Graph:
     """Return the graph without directions, and warn if it had any."""
     if graph.directed:
-        warn(f"{needed_by} ignores direction; pass graph.undirected() to avoid this warning")
+        advice = "pass graph.undirected() to avoid this warning"
+        warn(f"{needed_by} ignores direction", advice=advice)
     return graph.undirected()
+
+
+def has_heavy_tailed_counts(graph: Graph) -> bool:
+    """Say whether a few huge weights dwarf the rest, as with counts of plays or purchases.
+
+    The test looks at the weights above the mean: their standard deviation must exceed 0.9 times
+    their own mean. For ratings that ratio is about 0.1, and for play counts over 2. Weights that
+    never exceed 1 are taken for shares or similarities, and not for counts.
+    """
+    weights = graph.adjacency.data
+    if not graph.weighted or weights.max() <= 1:
+        return False
+    weights = weights / weights.max()  # or the squares could overflow
+    heavy = weights[weights >= weights.mean()]
+    return bool(heavy.std() > 0.9 * heavy.mean())
 
 
 def call_text(name: str, settings: Mapping[str, Any]) -> str:
@@ -38,18 +55,22 @@ class Method(ABC):
     A subclass adds its settings as fields, checks them in `__post_init__`, and writes `_embed`.
 
     Args:
-        dim: The number of columns that come back. `None` means the method's usual width, or
+        dim: The number of dimensions of a vector. `None` means the method's usual number, or
             what a small graph allows. A number is met exactly or refused.
         seed: Decides every random choice.
+        raw_weights: Take the edges' weights as given, even if they are heavy-tailed counts. By
+            default those are replaced by their logarithms, or a few edges would drown the rest.
     """
 
     dim: int | None = None
     seed: int = 0
+    raw_weights: bool = False
 
     def __post_init__(self) -> None:
         if self.dim is not None:
             check_integer("dim", self.dim, low=1, high=WIDEST)
         check_seed(self.seed)
+        check_choice("raw_weights", self.raw_weights, (True, False))
 
     def embed(self, graph: GraphLike) -> Embedding:
         """Return one vector for each node of the graph."""
@@ -73,15 +94,19 @@ class Method(ABC):
         """Do the work, and hand the vectors to `_result`."""
 
     def _accept(self, graph: GraphLike) -> Graph:
+        """Return the graph that the method is to learn from."""
         accepted = as_graph(graph)
         if len(accepted.isolated) == accepted.n_nodes:
             raise ValueError(
                 "the graph has no edge between two nodes, so there is nothing to learn"
             )
-        return accepted
+        if self.raw_weights or not has_heavy_tailed_counts(accepted):
+            return accepted
+        warn(LOGARITHM_NOTICE, advice="set raw_weights=True to take them as given")
+        return accepted.log_weights()
 
     def _width(self, usual: int, most: int = WIDEST) -> int:
-        """Resolve `dim` for a graph that allows at most `most` columns."""
+        """Resolve `dim` for a graph that allows at most `most` dimensions."""
         if self.dim is not None and self.dim > most:
             raise ValueError(f"dim must be from 1 to {most} for this graph, not {self.dim}")
         return min(usual, most) if self.dim is None else int(self.dim)
@@ -99,9 +124,11 @@ class Method(ABC):
         """Zero and mark the isolated nodes, and record the settings."""
         isolated = graph.isolated
         if len(isolated) and (isolated_have_vectors or from_features):
-            warn(f"nodes with no edge are placed without neighbours: {list_some(isolated)}")
+            problem = f"nodes with no edge are placed without neighbours: {list_some(isolated)}"
+            warn(problem, IsolatedNodesWarning)
         elif len(isolated):
-            warn(f"nodes with no edge to another node get a zero vector: {list_some(isolated)}")
+            problem = f"nodes with no edge to another node get a zero vector: {list_some(isolated)}"
+            warn(problem, IsolatedNodesWarning)
             for table in (vectors, context):
                 if table is not None:
                     table[graph.rows(isolated)] = 0
@@ -120,5 +147,5 @@ class Method(ABC):
         return {"method": type(self).__name__, **settings, **inner}
 
     def _blocks(self) -> Sequence[int]:
-        """Name the blocks of columns, if the vectors are several embeddings side by side."""
+        """Name the blocks of dimensions, if the vectors are several embeddings side by side."""
         return ()

@@ -16,6 +16,7 @@ class Scorer(ABC):
     """Gives each ordered pair of `nodes` a score. Higher means a likelier edge."""
 
     nodes: pd.Index
+    no_evidence = -np.inf  # a pair must score above this to be recommended
 
     def rows(self, names: Names) -> Array:
         """Return the row of each name."""
@@ -52,7 +53,7 @@ class Scorer(ABC):
 
 
 def row_blocks(rows: Array, n_nodes: int, entries: int = 2**22) -> list[Array]:
-    """Cut `rows` into blocks, so that the scores of a block number about `entries`."""
+    """Cut `rows` into blocks, each of which has about `entries` scores against all nodes."""
     size = max(1, entries // n_nodes)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 

@@ -15,6 +15,7 @@ from refimpl.fast.runtime.blas import single_threaded_blas
 from refimpl.fast.runtime.parallel import run_chunks
 
 TYPICAL_LENGTH = 3.0  # about that of skip-gram's vectors, for which C = 1 is customary
+MOST_UNEVEN = 30  # beyond this ratio of spreads, the dimensions are taken to have different units
 
 
 def classification(
@@ -45,7 +46,8 @@ def classification(
         repeats: The number of splits.
         C: The inverse of the penalty on the classifier's weights.
         rescale: Centre the vectors and scale all by one factor, so that their units do not
-            matter. The DeepWalk paper's protocol does not.
+            matter. If one dimension spreads over 30 times as far as the median one, each is
+            standardised first. The DeepWalk paper's protocol does neither.
         seed: Split r uses the seed `seed + r`, so different methods meet the same splits.
     """
     check_number("train", train, high=1)
@@ -53,10 +55,8 @@ def classification(
     check_number("C", C)
     check_seed(seed)
     graph = as_graph(graph)
-    nodes, _, truth = label_matrix(graph)
-    splits = [
-        split_nodes(len(nodes), train, split_seed) for split_seed in range(seed, seed + repeats)
-    ]
+    nodes, _, truth = label_matrix(graph, sort=True)  # a tie goes to the first label
+    splits = [split_nodes(len(nodes), train, seed + r) for r in range(repeats)]
     shared = None if may_read_labels(method) else embed_showing(method, graph, None)
     results = []
     with progress_bar(repeats, "classifying") as bar:
@@ -68,7 +68,7 @@ def classification(
 
 
 def split_nodes(count: int, train: float, seed: int) -> list[Array]:
-    """Deal the numbers below `count` into those to train on and those to hide."""
+    """Split the numbers below `count` into those to train on and those to hide."""
     n_train = round(train * count)
     if not 0 < n_train < count:
         raise ValueError(f"train={train} of {count} labelled nodes leaves one part empty")
@@ -88,7 +88,7 @@ def score_labels(
     vectors = vectors.astype(float)
     vectors = _rescaled(vectors, vectors[known]) if rescale else vectors
     scores = label_scores(vectors[known], truth[known], vectors[hidden], C)
-    return _judge(scores, truth[known], truth[hidden], oracle)
+    return _f1_scores(scores, truth[known], truth[hidden], oracle)
 
 
 def label_scores(vectors: Array, labels: Array, queries: Array, C: float) -> Array:
@@ -98,13 +98,13 @@ def label_scores(vectors: Array, labels: Array, queries: Array, C: float) -> Arr
     vectors, queries = (np.column_stack([X, np.ones(len(X))]) for X in (vectors, queries))
 
     def fit_one(column: int, _: int) -> None:
-        held = labels[:, column]
-        if held.all() or not held.any():  # nothing to tell apart
-            scores[:, column] = np.inf if held[0] else -np.inf
+        y = labels[:, column]
+        if y.all() or not y.any():  # nothing to tell apart
+            scores[:, column] = np.inf if y[0] else -np.inf
         else:
             model = LogisticRegression(solver="newton-cg", fit_intercept=False, tol=1e-6)
-            weights = np.full(len(held), C)  # C itself has different names in different versions
-            scores[:, column] = model.fit(vectors, held, weights).decision_function(queries)
+            weights = np.full(len(y), C)  # C itself has different names in different versions
+            scores[:, column] = model.fit(vectors, y, weights).decision_function(queries)
 
     with single_threaded_blas():
         run_chunks(fit_one, labels.shape[1], 1)
@@ -122,19 +122,31 @@ def top_labels(scores: Array, counts: Array) -> Array:
 
 
 def _rescaled(vectors: Array, training: Array) -> Array:
-    spread = np.sqrt(training.var(axis=0).sum())
-    return (vectors - training.mean(axis=0)) * (TYPICAL_LENGTH / spread if spread > 0 else 1.0)
+    vectors = vectors - training.mean(axis=0)
+    spreads = training.std(axis=0)
+    varying = np.ptp(training, axis=0) > 0
+    if not varying.any():
+        return vectors
+    if spreads.max() > MOST_UNEVEN * np.quantile(spreads[varying], 0.5, method="lower"):
+        vectors = varying * vectors / np.where(varying, spreads, 1)
+        spreads = 1.0 * varying
+    return vectors * (TYPICAL_LENGTH / np.linalg.norm(spreads))
 
 
-def _judge(scores: Array, known: Array, truth: Array, oracle: bool) -> dict[str, float]:
-    several = max(known.sum(axis=1).max(), truth.sum(axis=1).max()) > 1
-    commonness = np.broadcast_to(known.mean(axis=0) - 0.5, scores.shape)
+def _f1_scores(scores: Array, known: Array, truth: Array, oracle: bool) -> dict[str, float]:
+    multi_label = max(known.sum(axis=1).max(), truth.sum(axis=1).max()) > 1
+    commonness = np.broadcast_to(known.mean(axis=0) - 0.5, scores.shape)  # above 0 if most have it
     result = {}
     for prefix, guess in ("", scores), ("baseline_", commonness):
-        counts = truth.sum(axis=1) if oracle else np.maximum(several * (guess > 0).sum(axis=1), 1)
+        if oracle:
+            counts = truth.sum(axis=1)
+        elif multi_label:
+            counts = np.maximum((guess > 0).sum(axis=1), 1)
+        else:
+            counts = np.ones(len(truth), int)
         predicted = top_labels(guess, counts)
-        met = (truth | predicted).any(axis=0)  # F1 is undefined for any other label
+        occurs = (truth | predicted).any(axis=0)  # F1 is undefined for any other label
         per_label = f1_score(truth, predicted, average=None, zero_division=0)
         result[f"{prefix}micro_f1"] = f1_score(truth, predicted, average="micro")
-        result[f"{prefix}macro_f1"] = per_label[met].mean()
+        result[f"{prefix}macro_f1"] = per_label[occurs].mean()
     return result

@@ -8,7 +8,7 @@ from sklearn.metrics import normalized_mutual_info_score as mutual_information
 
 from refimpl.core import Embedding, GraphLike, Method, as_graph
 from refimpl.core.checks import check_integer, check_seed
-from refimpl.core.labels import label_matrix
+from refimpl.core.labels import label_numbers
 from refimpl.core.progress import progress_bar
 from refimpl.evaluation.labels import embed_showing
 from refimpl.fast.runtime.blas import safe_openmp
@@ -40,10 +40,10 @@ def clustering(
     """
     check_integer("repeats", repeats, low=1)
     graph = as_graph(graph)
-    nodes, _, labels = label_matrix(graph)
-    if labels.sum(axis=1).max() > 1:
-        raise ValueError("clustering needs one label for each node, but some nodes have several")
-    embedding, truth = embed_showing(method, graph, None), labels.argmax(axis=1)
+    numbers = label_numbers(graph)
+    nodes = graph.nodes[numbers >= 0]
+    truth = numbers[numbers >= 0]
+    embedding = embed_showing(method, graph, None)
     measures = {
         "ari": adjusted_rand_score,
         "ami": adjusted_mutual_info_score,
@@ -52,9 +52,7 @@ def clustering(
     results = []
     with progress_bar(repeats, "clustering") as bar:
         for run_seed in range(seed, seed + repeats):
-            found = clusters(embedding, labels.shape[1], seed=run_seed).to_numpy()[
-                embedding.rows(nodes)
-            ]
+            found = clusters(embedding, truth.max() + 1, seed=run_seed).iloc[embedding.rows(nodes)]
             results.append({name: measure(truth, found) for name, measure in measures.items()})
             bar.update()
     return pd.DataFrame(results).rename_axis("run")

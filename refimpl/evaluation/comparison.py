@@ -1,102 +1,112 @@
-"""The result of `compare`: its table, and its picture."""
+"""Run several methods through the same tasks and splits, beside simple baselines."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from refimpl.core.export import write_rows
-from refimpl.core.storage import PathLike
-from refimpl.evaluation.tables import summarise
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-TITLES = {
-    "reconstruction_map": "Rebuild MAP",
-    "link_auc": "Link AUC",
-    "link_map": "Link MAP",
-    "micro_f1": "Micro-F1",
-    "macro_f1": "Macro-F1",
-    "seconds": "Seconds",
-}
+from refimpl import methods as catalogue
+from refimpl.core import GraphLike, GraphWarning, Method, as_graph
+from refimpl.core.checks import check_integer, check_number, check_seed
+from refimpl.core.progress import progress_bar
+from refimpl.evaluation.links import check_learner
+from refimpl.evaluation.report import Comparison
+from refimpl.evaluation.shared_splits import SharedSplits
+from refimpl.warning import IsolatedNodesWarning
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Methods and baselines, measured on the same splits. Print it to see the table.
+def compare(
+    methods: Iterable[Any] | Mapping[str, Any],
+    graph: GraphLike,
+    *,
+    tasks: Iterable[str] | None = None,
+    repeats: int = 3,
+    test: float = 0.2,
+    train: float = 0.5,
+    sample: int | None = 1024,
+    baselines: bool = True,
+    seed: int = 0,
+) -> Comparison:
+    """Measure methods on the same splits. Each run has its own splits and its own seed.
 
-    Attributes:
-        runs: A row for each `method` and `run`, with each score, the `seconds` that embedding the
-            whole graph took, and whether it is a `baseline`.
-        notes: For each method, why it has no scores, or what it warned of.
-        remarks: Why a task was left out.
+    A method that cannot take the graph gets a row with a note that says why. The baselines are
+    random vectors and simple scores for links, and for labels the commonest label, the neighbours'
+    labels and any features alone.
+
+    Args:
+        methods: A list of methods, or of names such as "node2vec", or a mapping from titles to
+            them. A link score, or any function from a graph to a `Scorer`, will also do.
+        graph: The whole graph.
+        tasks: Any of "reconstruction", "link_prediction" and "classification". The default is all
+            that the graph allows.
+        repeats: The number of runs.
+        test: The share of the edges to hide.
+        train: The share of the labelled nodes to train on.
+        sample: The most nodes that a MAP is averaged over; `None` takes all.
+        baselines: Whether to add the baselines.
+        seed: Run r splits with the seed `seed + r`, and adds r to each method's own seed.
     """
+    check_integer("repeats", repeats, low=1)
+    check_number("test", test, high=1)
+    check_number("train", train, high=1)
+    if sample is not None:
+        check_integer("sample", sample, low=1)
+    check_seed(seed)
+    entrants = _titled(methods)
+    splits = SharedSplits(as_graph(graph), tasks, range(seed, seed + repeats), test, train, sample)
+    controls = {k: v for k, v in splits.baselines().items() if baselines and k not in entrants}
+    rows = []
+    notes = {}
+    with progress_bar(len(entrants | controls) * repeats, "comparing") as bar:
+        for title, method in (entrants | controls).items():
+            results, notes[title] = _run_method(method, splits, bar)
+            known = {"method": title, "baseline": title in controls, "seconds": np.nan}
+            rows += [{**known, "run": run, **scores} for run, scores in enumerate(results)]
+    return Comparison(pd.DataFrame(rows), notes, tuple(splits.remarks))
 
-    runs: pd.DataFrame
-    notes: dict[str, str]
-    remarks: tuple[str, ...] = ()
 
-    @property
-    def table(self) -> pd.DataFrame:
-        """Each score's mean and its `_std`, the median `seconds`, and the `note`, by method."""
-        runs = self.runs.groupby("method", sort=False)
-        columns: dict[str, pd.Series] = {}
-        for measure in self._measures():
-            columns |= {measure: runs[measure].mean(), f"{measure}_std": runs[measure].std()}
-        table = pd.DataFrame({**columns, "seconds": runs.seconds.median()})
-        return table.assign(baseline=runs.baseline.first(), note=pd.Series(self.notes, dtype=str))
+def _run_method(method: Any, splits: SharedSplits, bar: Any) -> tuple[list[dict[str, float]], str]:
+    """Return the scores of each run, and a note of any warnings or of why there are no scores."""
+    results = []
+    with warnings.catch_warnings(record=True, action="always", category=GraphWarning) as caught:
+        warnings.simplefilter("ignore", IsolatedNodesWarning)
+        try:
+            method = catalogue.get(method)() if isinstance(method, str) else method
+            for run in range(len(splits.seeds)):
+                results.append(splits.score(method, run))
+                bar.update()
+        except (ValueError, ImportError, MemoryError) as error:
+            bar.update(len(splits.seeds) - len(results))
+            cause = "there is not enough memory" if isinstance(error, MemoryError) else ""
+            return [{}], f"not run: {str(error) or cause or type(error).__name__}"
+    notes = [w.message.problem for w in caught if isinstance(w.message, GraphWarning)]
+    entry = catalogue.entry_of(method)
+    supervised = entry.supervised if entry else getattr(method, "reads_labels", False)
+    if supervised and splits.tests_edges:
+        notes.append("for edges, it was trained on all the labels")
+    return results, "; ".join(dict.fromkeys(notes))
 
-    def to_csv(self, path: PathLike) -> None:
-        """Write `table`."""
-        write_rows(path, self.table.reset_index())
 
-    def plot(self) -> "Figure":
-        """Draw a panel for each score and for the time, with a dot for each run."""
-        from refimpl import display
+def _titled(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    """Give each method a title, and refuse anything that is no method before the work starts."""
+    if isinstance(methods, str | Method):
+        methods = [methods]
+    given = methods.items() if isinstance(methods, Mapping) else [(_title(m), m) for m in methods]
+    titled: dict[str, Any] = {}
+    for title, method in given:
+        if isinstance(method, str):
+            catalogue.find(method)
+        else:
+            check_learner(method)
+        if str(title) in titled:
+            raise ValueError(f"two methods have the title {title!r}; pass a mapping of titles")
+        titled[str(title)] = method
+    return titled
 
-        results, shown = self._by_method(), [*self._measures(), "seconds"]
-        height, width = 0.9 + 0.24 * len(results), 1.6 + 1.4 * len(shown)
-        axes = display.panels(
-            *(TITLES[measure] for measure in shown), sharey=True, height=height, width=width
-        )
-        for ax, measure in zip(axes, shown, strict=True):
-            display.spread(results, measure, ax=ax).set_xlabel("")
-            ax.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
-            ax.axhspan((~self.table.baseline).sum() - 0.5, len(results), color="#F2F2F2", zorder=0)
-        if self.runs.seconds.gt(0).any():
-            axes[-1].set_xscale("log")
-            low, high = np.log10(axes[-1].get_xlim())
-            axes[-1].set_xticks(10 ** np.unique(np.round([0.8 * low + 0.2 * high, high - 0.5])))
-            axes[-1].xaxis.set_major_formatter("{x:g}")
-            axes[-1].minorticks_off()
-        return axes[0].get_figure()  # type: ignore[return-value]
 
-    def __repr__(self) -> str:
-        lines = [f"{name}: {note}" for name, note in self.notes.items() if note]
-        return "\n".join([self._text().to_string(), *lines, *self.remarks])
-
-    def _repr_html_(self) -> str:
-        notes = self.notes | {f"Remark {k + 1}": text for k, text in enumerate(self.remarks)}
-        told = pd.DataFrame({"Note": {name: note for name, note in notes.items() if note}})
-        table = self._text().join(told, how="left") if len(told) else self._text()
-        table = pd.concat([table, told.drop(table.index, errors="ignore")])
-        table = table.astype(object).fillna("")
-        return table.to_html(border=0, classes="tex2jax_ignore mathjax_ignore")
-
-    def _measures(self) -> list[str]:
-        return [name for name in TITLES if name in self.runs and name != "seconds"]
-
-    def _by_method(self) -> dict[str, pd.DataFrame]:
-        return {str(name): rows for name, rows in self.runs.groupby("method", sort=False)}
-
-    def _text(self) -> pd.DataFrame:
-        scores = {
-            name: rows[self._measures()].dropna(axis=1) for name, rows in self._by_method().items()
-        }
-        text = summarise(scores).reindex(columns=self._measures(), fill_value="")
-        seconds = self.table.seconds.map(
-            lambda value: f"{value:.2g}" if value < 100 else f"{value:.0f}"
-        )
-        return text.assign(seconds=seconds.replace("nan", "")).rename(columns=TITLES)
+def _title(method: Any) -> str:
+    if isinstance(method, Method):
+        return method.title()
+    return method if isinstance(method, str) else getattr(method, "__name__", repr(method))

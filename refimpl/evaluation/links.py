@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import average_precision_score
 
-from refimpl.core import Graph, GraphLike, GraphWarning, Method, Scorer, as_graph
+from refimpl.core import Graph, GraphLike, Method, Scorer, as_graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.embedding import LOWEST_SCORE
@@ -19,12 +19,9 @@ from refimpl.core.sampling import sample_rows
 from refimpl.core.sparse import marks
 from refimpl.evaluation.operators import EDGE_OPERATORS, EdgeClassifier
 from refimpl.evaluation.pairs import NonEdges
-from refimpl.evaluation.ranking import (
-    NOT_A_CANDIDATE,
-    candidate_scores,
-    row_precisions,
-)
+from refimpl.evaluation.ranking import NOT_A_CANDIDATE, candidate_scores, row_precisions
 from refimpl.evaluation.splits import EdgeSplit, split_edges
+from refimpl.warning import IsolatedNodesWarning
 
 Learner = Method | Callable[[Graph], Scorer]
 
@@ -56,7 +53,8 @@ def link_prediction(
     """
     check_choice("operator", operator, [None, *EDGE_OPERATORS])
     check_integer("repeats", repeats, low=1)
-    graph, results = as_graph(graph), []
+    graph = as_graph(graph)
+    results = []
     with progress_bar(repeats, "splits") as bar:
         for split_seed in range(seed, seed + repeats):
             split = split_edges(graph, seed=split_seed, **split_settings)
@@ -86,8 +84,8 @@ def check_learner(method: Any) -> None:
 def learn(method: Any, train: Graph) -> Any:
     """Return what a method, or a function of a graph, makes of a training graph."""
     check_learner(method)
-    with warnings.catch_warnings():  # hiding edges is bound to strand some nodes
-        warnings.filterwarnings("ignore", "nodes with no edge", GraphWarning)
+    # Hiding edges is bound to leave some nodes without any.
+    with warnings.catch_warnings(action="ignore", category=IsolatedNodesWarning):
         return method.embed(train) if isinstance(method, Method) else method(train)
 
 
@@ -131,7 +129,7 @@ def score_split(
         block[skipped[rows].nonzero()] = NOT_A_CANDIDATE
         precisions += row_precisions(block, sought[rows])
 
-    scores = _without_abstentions(scorer.score(pairs.source, pairs.target), scorer, train, seed)
+    scores = _guess_unknown(scorer.score(pairs.source, pairs.target), scorer, train, seed)
     of_edges = scores[pairs.is_edge]
     of_non_edges = scores[~pairs.is_edge]
     wins = mannwhitneyu(of_edges, of_non_edges, method="asymptotic").statistic  # a tie is half
@@ -140,7 +138,7 @@ def score_split(
     return pd.Series({"auc": auc, "ap": ap, "map": np.mean(precisions)})
 
 
-def _without_abstentions(scores: Array, scorer: Scorer, train: Graph, seed: int) -> Array:
+def _guess_unknown(scores: Array, scorer: Scorer, train: Graph, seed: int) -> Array:
     """Give pairs about which nothing is known the median score of a random non-edge."""
     unknown = scores == LOWEST_SCORE
     if unknown.any():

@@ -40,10 +40,13 @@ class EdgeClassifier(Scorer):
         check_seed(seed)
         if not isinstance(embedding, Embedding):
             raise TypeError(f"an operator needs vectors, and {type(embedding).__name__} has none")
-        graph, rng = as_graph(graph), np.random.default_rng(seed)
-        self.nodes, self._vectors = graph.nodes, embedding[graph.nodes]
+        graph = as_graph(graph)
+        rng = np.random.default_rng(seed)
+        self.nodes = graph.nodes
+        self._vectors = embedding[graph.nodes]
         self._combine = EDGE_OPERATORS[operator]
-        edges, non_edges = rng.permutation(edge_pairs(graph)), NonEdges(graph)
+        edges = rng.permutation(edge_pairs(graph))
+        non_edges = NonEdges(graph)
         size = min(len(edges), non_edges.count, MOST_EXAMPLES)
         if size == 0:
             raise ValueError("the classifier needs a graph with both edges and non-edges")

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from refimpl.core import Graph, GraphLike, Scorer, as_graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer
+from refimpl.core.embedding import LOWEST_SCORE
 from refimpl.core.progress import progress_bar
 from refimpl.core.sampling import sample_rows
 from refimpl.core.scorer import row_blocks
@@ -61,14 +62,16 @@ def reconstruction(
     if edges.nnz == 0:
         raise ValueError("the graph has no edge between two nodes, so there is nothing to rebuild")
     sources = sample_rows(np.flatnonzero(sending(graph)), sample, seed)
-    twice = not graph.directed and len(sources) == graph.n_nodes  # each pair is met from both ends
-    best, precisions = _Leaderboard((1 + twice) * max(ks, default=1)), []
+    # An undirected pair is met from both of its ends, unless the sources are a sample.
+    times_met = 2 if not graph.directed and len(sources) == graph.n_nodes else 1
+    best = _TopScores(times_met * max(ks, default=1))
+    precisions = []
     for rows, scores in candidate_scores(scorer, graph, sources):
         precisions += row_precisions(scores, edges[rows])
         best.add(scores, scores[edges[rows].nonzero()])
     if not precisions:
         raise ValueError(f"no edge leaves any of the {sample} sampled nodes; raise sample")
-    result = {f"precision@{k}": best.precision((1 + twice) * k) for k in ks}
+    result = {f"precision@{k}": best.precision(times_met * k) for k in ks}
     return pd.Series({**result, "map": np.mean(precisions)}).dropna()
 
 
@@ -79,7 +82,8 @@ def candidate_scores(scorer: Scorer, graph: Graph, sources: Array) -> Iterator[t
     """
     if not isinstance(scorer, Scorer):
         raise TypeError(f"expected an Embedding or a link score, not {type(scorer).__name__}")
-    own_rows, side = scorer.rows(graph.nodes), side_numbers(graph)
+    own_rows = scorer.rows(graph.nodes)
+    side = side_numbers(graph)
     same_order = scorer.nodes.equals(graph.nodes)
     with progress_bar(len(sources), "ranking") as bar:
         for rows in row_blocks(sources, len(scorer.nodes)):
@@ -98,33 +102,32 @@ def row_precisions(scores: Array, edges: sp.csr_array) -> list[float]:
     return [average_precision(*row) for row in zip(scores, sought, strict=True) if len(row[1])]
 
 
-class _Leaderboard:
-    """The highest scores so far, with the number of pairs and of edges that have each."""
+class _TopScores:
+    """The scores of the `length` best pairs so far, and how many pairs and edges have each."""
 
     def __init__(self, length: int) -> None:
-        self.length, self.floor = length, float(np.finfo(np.float32).min)
-        self.scores: Array = np.empty(0)
-        self.pairs: Array = np.empty(0)
-        self.edges: Array = np.empty(0)
+        self.length = length
+        self.floor = LOWEST_SCORE  # no lower score can be among the best
+        self.counts = pd.DataFrame({"pairs": [], "edges": []})  # by score, from the highest
 
     def add(self, scores: Array, of_edges: Array) -> None:
+        """Count a block's scores. `of_edges` repeats those that belong to edges."""
         contenders = scores[scores >= self.floor]
         if len(contenders) > self.length:  # finding the floor is far cheaper than sorting
             self.floor = float(np.partition(contenders, -self.length)[-self.length])
-        values, counts = np.unique(contenders[contenders >= self.floor], return_counts=True)
-        of_edges = of_edges[of_edges >= self.floor]
-        merged = np.concatenate([self.scores, values])
-        negated, group = np.unique(-merged, return_inverse=True)
-        pairs = np.bincount(group, np.concatenate([self.pairs, counts]))
-        edges = np.bincount(np.searchsorted(negated, -of_edges), minlength=len(negated)) * 1.0
-        edges[group[: len(self.edges)]] += self.edges
-        kept = np.cumsum(pairs) - pairs < self.length
-        self.scores, self.pairs, self.edges = -negated[kept], pairs[kept], edges[kept]
-        if self.pairs.sum() >= self.length:
-            self.floor = float(self.scores[-1])
+        new = pd.DataFrame({"pairs": self._tally(contenders), "edges": self._tally(of_edges)})
+        counts = self.counts.add(new.fillna(0), fill_value=0).sort_index(ascending=False)
+        self.counts = counts[counts.pairs.cumsum() - counts.pairs < self.length]
+        if self.counts.pairs.sum() >= self.length:
+            self.floor = float(self.counts.index[-1])
 
     def precision(self, k: int) -> float:
-        if k > self.pairs.sum():
+        """Return the share of edges among the k best pairs. Tied pairs share the last places."""
+        pairs = self.counts.pairs
+        if k > pairs.sum():
             return np.nan
-        taken = np.clip(k - (np.cumsum(self.pairs) - self.pairs), 0, self.pairs)
-        return float((taken * self.edges / self.pairs).sum() / k)
+        places_taken = np.clip(k - (pairs.cumsum() - pairs), 0, pairs)
+        return float((places_taken * self.counts.edges / pairs).sum() / k)
+
+    def _tally(self, scores: Array) -> pd.Series:
+        return pd.Series(scores[scores >= self.floor], dtype=float).value_counts()

@@ -1,20 +1,23 @@
 """Recommendation: hide some of each user's links, and see whether the top k brings them back."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from refimpl.core import Graph, GraphLike, GraphWarning, Scorer, as_graph
+from refimpl.core import Graph, GraphLike, Scorer, as_graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.core.progress import progress_bar
+from refimpl.core.scorer import row_blocks
 from refimpl.evaluation.baselines import Popularity
 from refimpl.evaluation.links import Learner, learn
 from refimpl.evaluation.pairs import edge_pairs, is_among, joined_pairs, with_mirrors, without_edges
 from refimpl.search import recommend
+from refimpl.warning import ColdNodesWarning
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ def hold_out(graph: GraphLike, *, test: float = 0.2, users: Any = None, seed: in
 
 
 def recall_and_ndcg(hits: Array, n_hidden: Array) -> tuple[Array, Array]:
-    """Return each user's recall and NDCG. `hits[u, r]` says whether rank r + 1 was a hidden link.
+    """Return each user's recall and NDCG. `hits[u, r]` is 1 if rank r + 1 is a hidden link.
 
     >>> recall, ndcg = recall_and_ndcg(np.array([[False, False, True]]), np.array([1]))
     >>> recall.tolist(), ndcg.tolist()
@@ -86,25 +89,51 @@ def score_hold_out(scorer: Scorer, split: HoldOut, *, k: int = 10, **settings: A
     """Return `recall` and `ndcg` at k, averaged over users, and the `coverage` of their lists.
 
     Every item competes, not a sample. A cold user scores 0. Coverage is the number of distinct
-    items recommended, as a share of all items. `settings` go to `search.recommend`.
+    items recommended, as a share of all items. Where scores tie, each measure is its mean over all
+    orders of the tied items. `settings` go to `search.recommend`.
     """
-    train, n = split.train, split.train.n_nodes
-    sources, targets = train.rows(split.hidden.source), train.rows(split.hidden.target)
-    users, n_hidden = np.unique(sources, return_counts=True)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "cold nodes", GraphWarning)
-        known = train.undirected() if split.by_pair else train
-        lists = recommend(scorer, known, train.nodes[users], k=k, **settings)
-    asked, offered = train.rows(lists.source), train.rows(lists.target)
-    hits = np.zeros((len(users), min(k, n)), bool)
-    is_hidden = np.isin(
-        asked.astype(np.int64) * n + offered, sources.astype(np.int64) * n + targets
-    )
-    hits[np.searchsorted(users, asked), lists["rank"] - 1] = is_hidden
+    check_integer("k", k, low=1)
+    train = split.train
+    hidden = np.column_stack([train.rows(split.hidden.source), train.rows(split.hidden.target)])
+    users, n_hidden = np.unique(hidden[:, 0], return_counts=True)
+    known = train.undirected() if split.by_pair else train
+    hits = np.zeros((len(users), min(k, train.n_nodes)))
+    never_offered = np.ones(train.n_nodes)  # the chance of that, for each item
+    for lists in _lists_with_ties(scorer, known, users, k, settings):
+        pairs = np.column_stack([train.rows(lists.source), train.rows(lists.target)])
+        ranks = lists["rank"].to_numpy()
+        in_top = ranks <= k
+        outcomes = pd.DataFrame({"hit": is_among(pairs, hidden), "offered": in_top})
+        ties = outcomes.groupby([pairs[:, 0], lists.score.to_numpy()])  # by user and score
+        chances = ties.transform("mean")
+        hits[np.searchsorted(users, pairs[in_top, 0]), ranks[in_top] - 1] = chances.hit[in_top]
+        np.multiply.at(never_offered, pairs[:, 1], 1 - chances.offered.to_numpy())
     recall, ndcg = recall_and_ndcg(hits, n_hidden)
-    n_items = n if train.sides is None else train.sides.isin(train.sides.iloc[targets]).sum()
-    coverage = len(np.unique(offered)) / n_items
+    sides = train.sides
+    n_items = train.n_nodes if sides is None else sides.isin(sides.iloc[hidden[:, 1]]).sum()
+    coverage = (1 - never_offered).sum() / n_items
     return pd.Series({"recall": recall.mean(), "ndcg": ndcg.mean(), "coverage": coverage})
+
+
+def _lists_with_ties(
+    scorer: Scorer, graph: Graph, users: Array, k: int, settings: dict[str, Any]
+) -> Iterator[pd.DataFrame]:
+    """Yield the users' lists, each made long enough to hold every item that ties for place k."""
+    depth = k + 1
+    while len(users):
+        unfinished = []
+        for block in row_blocks(users, depth):
+            with warnings.catch_warnings(action="ignore", category=ColdNodesWarning):
+                lists = recommend(scorer, graph, graph.nodes[block], k=depth, **settings)
+            lists.attrs.clear()
+            sources = graph.rows(lists.source)
+            scores = lists.score.to_numpy()
+            last = np.flatnonzero(lists["rank"] == depth)
+            still_tied = sources[last[scores[last] == scores[last - (depth - k)]]]
+            unfinished.append(still_tied)
+            yield lists[~np.isin(sources, still_tied)]
+        users = np.concatenate(unfinished)
+        depth *= 8
 
 
 def recommendation(
@@ -133,7 +162,8 @@ def recommendation(
     """
     check_integer("k", k, low=1)
     check_integer("repeats", repeats, low=1)
-    graph, results = as_graph(graph), []
+    graph = as_graph(graph)
+    results = []
     with progress_bar(repeats, "splits") as bar:
         for split_seed in range(seed, seed + repeats):
             split = hold_out(graph, seed=split_seed, **split_settings)

@@ -17,7 +17,8 @@ from refimpl.evaluation.links import learn, link_prediction, score_split
 from refimpl.evaluation.splits import EdgeSplit, split_edges
 
 MEASURES = {"link_prediction": ("map", "auc", "ap"), "classification": ("micro_f1", "macro_f1")}
-Judges = tuple[Callable[[Method], pd.DataFrame], Callable[[Method], pd.Series]]
+# One function that scores a method on the validation data, and one for the test data.
+ValidateAndTest = tuple[Callable[[Method], pd.DataFrame], Callable[[Method], pd.Series]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,10 @@ def tune(
     candidates = [method.replace(**choice) for choice in choices]
     if isinstance(graph, EdgeSplit):
         check_choice("for a split of the edges, task", task, ["link_prediction"])
-        validate, examine = _on_split(graph, repeats)
+        validate, final_test = _on_split(graph, repeats)
     else:
-        judges = _on_edges if task == "link_prediction" else _on_labels
-        validate, examine = judges(as_graph(graph), test, repeats, seed)
+        prepare = _on_edges if task == "link_prediction" else _on_labels
+        validate, final_test = prepare(as_graph(graph), test, repeats, seed)
     rows = []
     with progress_bar(len(candidates), "tuning") as bar:
         for choice, candidate in zip(choices, candidates, strict=True):
@@ -84,10 +85,10 @@ def tune(
             bar.update()
     table = pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable")
     best = candidates[table.index[0]]
-    return Tuning(best, table.reset_index(drop=True), examine(best))
+    return Tuning(best, table.reset_index(drop=True), final_test(best))
 
 
-def _on_split(split: EdgeSplit, repeats: int) -> Judges:
+def _on_split(split: EdgeSplit, repeats: int) -> ValidateAndTest:
     if split.validation.empty:
         raise ValueError("the split has no validation edges; make it with validation=0.1")
 
@@ -98,7 +99,7 @@ def _on_split(split: EdgeSplit, repeats: int) -> Judges:
     return validate, lambda method: score_split(learn(method, split.train), split)
 
 
-def _on_edges(graph: Graph, test: float, repeats: int, seed: int) -> Judges:
+def _on_edges(graph: Graph, test: float, repeats: int, seed: int) -> ValidateAndTest:
     split = split_edges(graph, test=test, seed=seed)
     return (
         lambda method: link_prediction(method, split.train, test=test, repeats=repeats, seed=seed),
@@ -106,17 +107,17 @@ def _on_edges(graph: Graph, test: float, repeats: int, seed: int) -> Judges:
     )
 
 
-def _on_labels(graph: Graph, test: float, repeats: int, seed: int) -> Judges:
-    nodes, _, truth = label_matrix(graph)
+def _on_labels(graph: Graph, test: float, repeats: int, seed: int) -> ValidateAndTest:
+    nodes, _, truth = label_matrix(graph, sort=True)
     known, hidden = split_nodes(len(nodes), 1 - test, seed)
     assert graph.labels is not None
     rest = graph.replace(labels=graph.labels.iloc[graph.rows(nodes[known])])
 
-    def examine(method: Method) -> pd.Series:
+    def final_test(method: Method) -> pd.Series:
         vectors = embed_showing(method, graph, nodes[known])[nodes]
         return pd.Series(score_labels(vectors, truth, known, hidden))
 
     return (
         lambda method: classification(method, rest, train=1 - test, repeats=repeats, seed=seed),
-        examine,
+        final_test,
     )

@@ -65,6 +65,8 @@ class LinkScore(Scorer):
     forwards from the source to the target.
     """
 
+    no_evidence = 0.0
+
     def __init__(self, graph: GraphLike) -> None:
         graph = as_graph(graph)
         self.nodes = graph.nodes

@@ -1,20 +1,21 @@
 """Recommend links that a node does not have yet."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from refimpl.core import Embedding, GraphLike, GraphWarning, Scorer, as_graph
+from refimpl.core import Embedding, GraphLike, Scorer, as_graph
 from refimpl.core.checks import check_integer
 from refimpl.core.sides import sending, side_numbers
-from refimpl.core.sparse import marks
-from refimpl.fast.search.top_k import best_scores, no_matches
+from refimpl.fast.search.top_k import NOBODY, best_scores, no_matches
 from refimpl.search.space import Space, as_table, report_cold, rows_for
+from refimpl.warning import ColdNodesWarning
 
-_FIRST_DEPTH = 20  # links for each node, before those that fill their lists are asked again
+_FIRST_DEPTH = 20  # `missing_links` first asks each node for this many links
 
 
 def recommend(
@@ -29,8 +30,9 @@ def recommend(
     """Return each named node's k likeliest new links: source, rank, target and score.
 
     Left out are the node itself, the nodes that it already links to, isolated nodes and, in a
-    two-sided graph, its own side. A *cold* node, about which nothing is known, gets no rows. It is
-    named in a warning and in the table's `attrs["cold"]`.
+    two-sided graph, its own side. So is a pair for which a link score has no evidence, and gives 0.
+    A *cold* node, about which nothing is known, gets no rows. It is named in a warning and in the
+    table's `attrs["cold"]`.
 
     Args:
         scorer: An embedding, or any link score, such as `features.AdamicAdar(graph)`.
@@ -49,38 +51,43 @@ def recommend(
     check_integer("k", k, low=1)
     if not isinstance(scorer, Scorer):
         raise TypeError(f"expected an Embedding or a link score, not {type(scorer).__name__}")
-    graph, space = as_graph(graph), Space(scorer, metric) if isinstance(scorer, Embedding) else None
-    own = scorer.nodes.get_indexer(graph.nodes)  # each node's row in the scorer, or -1
-    if (own < 0).all():
+    graph = as_graph(graph)
+    space = Space(scorer, metric) if isinstance(scorer, Embedding) else None
+    scorer_row = scorer.nodes.get_indexer(graph.nodes)  # -1 for a node that the scorer lacks
+    in_scorer = scorer_row >= 0
+    if not in_scorer.any():
         scorer.rows(graph.nodes[:1])  # raises, and suggests a name
-    connected = graph.linked
-    warm = (own >= 0) & (connected if space is None else ~space.blank[own])
-    findable = warm if space is None else warm & space.findable[own]
-    asked = rows_for(graph.nodes, names, np.ones(graph.n_nodes, bool))
-    cold, rows = graph.nodes[asked[~warm[asked]]], asked[warm[asked]]
-    allowed = rows_for(graph.nodes, among, findable)
-    allowed = allowed[findable[allowed] & connected[allowed]]
-    known = (graph.adjacency[rows] + marks(rows, rows, graph.n_nodes)[rows]).tocoo()
-    seen = own[known.col] >= 0
-    pairs = known.data[seen], (known.row[seen], own[known.col[seen]])
-    forbidden = sp.csr_array(pairs, shape=(len(rows), len(scorer.nodes)))
 
-    found = no_matches(len(rows), min(k, len(allowed)))
+    # Who gets recommendations, and who may be recommended, as rows of the graph.
+    warm = in_scorer & (graph.linked if space is None else ~space.blank[scorer_row])
+    findable = warm & graph.linked & (True if space is None else space.findable[scorer_row])
+    asked = rows_for(graph.nodes, names, np.ones(graph.n_nodes, bool))
+    cold = graph.nodes[asked[~warm[asked]]]
+    sources = asked[warm[asked]]
+    targets = rows_for(graph.nodes, among, findable)
+    targets = targets[findable[targets]]
+
+    # Each source's existing links and the source itself, with the scorer's rows as the columns.
+    known = (graph.adjacency + sp.eye_array(graph.n_nodes, format="csr"))[sources].tocoo()
+    kept = in_scorer[known.col]
+    entries = known.data[kept], (known.row[kept], scorer_row[known.col[kept]])
+    forbidden = sp.csr_array(entries, shape=(len(sources), len(scorer.nodes)))
+
+    search = partial(best_scores, scorer) if space is None else space.best
+    found = no_matches(len(sources), min(k, len(targets)))
     side = side_numbers(graph)
-    side = np.zeros(graph.n_nodes, int) if side is None else side
-    for which in np.unique(side[rows]):
-        group = np.flatnonzero(side[rows] == which)
-        candidates = np.sort(
-            own[allowed if graph.sides is None else allowed[side[allowed] != which]]
-        )
-        queries, rules = own[rows[group]], (candidates, forbidden[group], k)
-        part = (
-            best_scores(scorer, queries, *rules) if space is None else space.best(queries, *rules)
-        )
-        for whole, piece in zip(found, part, strict=True):
-            whole[group, : piece.shape[1]] = piece
+    if side is None:
+        groups = [(np.arange(len(sources)), targets)]
+    else:  # each side is offered the other
+        groups = [(np.flatnonzero(side[sources] == s), targets[side[targets] != s]) for s in (0, 1)]
+    for group, candidates in groups:
+        queries = scorer_row[sources[group]]
+        part = search(queries, np.sort(scorer_row[candidates]), forbidden[group], k)
+        found.rows[group, : part.rows.shape[1]] = part.rows
+        found.scores[group, : part.rows.shape[1]] = part.scores
+    found.rows[found.scores <= scorer.no_evidence] = NOBODY
     report_cold(cold)
-    table = as_table(graph.nodes[rows], scorer.nodes, found)
+    table = as_table(graph.nodes[sources], scorer.nodes, found)
     table.attrs["cold"] = cold.tolist()
     return table
 
@@ -93,20 +100,22 @@ def missing_links(scorer: Scorer, graph: GraphLike, *, k: int = 20) -> pd.DataFr
     """
     check_integer("k", k, low=1)
     graph = as_graph(graph)
-    asked, depth, best = graph.nodes[sending(graph) & graph.linked], min(k, _FIRST_DEPTH), None
-    while len(asked):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "cold nodes", GraphWarning)
+    asked = graph.nodes[sending(graph) & graph.linked]
+    if len(asked) == 0:
+        raise ValueError("the graph has no edge between two nodes")
+    depth = min(k, _FIRST_DEPTH)
+    best = None
+    while True:
+        with warnings.catch_warnings(action="ignore", category=ColdNodesWarning):
             lists = recommend(scorer, graph, asked, k=depth)
         lists.attrs.clear()
         found = pd.concat([best, lists]).sort_values("score", ascending=False, kind="stable")
         ends = np.column_stack([graph.rows(found.source), graph.rows(found.target)])
-        best = found[
-            ~pd.DataFrame(ends if graph.directed else np.sort(ends)).duplicated().to_numpy()
-        ][:k]
-        bar = best.score.iloc[-1] if len(best) == k else -np.inf
-        unfinished = (lists["rank"] == depth) & (lists.score > bar)  # may have more above the bar
-        asked, depth = lists.source[unfinished & (depth < k)], min(k, 8 * depth)
-    if best is None:
-        raise ValueError("the graph has no edge between two nodes")
-    return best.drop(columns="rank").reset_index(drop=True)
+        repeated = pd.DataFrame(ends if graph.directed else np.sort(ends)).duplicated()
+        best = found[~repeated.to_numpy()].head(k)
+        # A node whose last link beats the k-th best may have more that do, so it is asked again.
+        kth_best = best.score.iloc[-1] if len(best) == k else -np.inf
+        asked = lists.source[(lists["rank"] == depth) & (lists.score > kth_best)]
+        if depth == k or len(asked) == 0:
+            return best.drop(columns="rank").reset_index(drop=True)
+        depth = min(k, 8 * depth)

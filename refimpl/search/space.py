@@ -13,7 +13,7 @@ from refimpl.core.decoders import DECODERS
 from refimpl.core.names import is_one_name, list_some, rows_of
 from refimpl.fast.search.early_abandoning import best_products
 from refimpl.fast.search.top_k import NOBODY, Matches, best_scores
-from refimpl.warning import warn
+from refimpl.warning import ColdNodesWarning, warn
 
 METRICS = ("cosine", "dot", "distance", "decoder")
 
@@ -65,7 +65,8 @@ def rows_for(nodes: pd.Index, names: Any, default: Array) -> Array:
 def report_cold(names: pd.Index) -> None:
     """Warn that these nodes get no results."""
     if len(names):
-        warn(f"cold nodes, with no edges or no vector, get no results: {list_some(names)}")
+        problem = f"cold nodes, with no edges or no vector, get no results: {list_some(names)}"
+        warn(problem, ColdNodesWarning)
 
 
 def as_table(queries: pd.Index, nodes: pd.Index, found: Matches) -> pd.DataFrame:

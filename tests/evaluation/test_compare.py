@@ -115,3 +115,10 @@ def test_tuning_on_a_given_split(football):
     assert result.test.equals(evaluation.score_split(found, split))
     validation = evaluation.score_split(found, split, part="validation")
     assert result.validation["mean"][0] == pytest.approx(validation.auc)
+
+
+def test_a_lack_of_memory_is_named_in_the_note(karate):
+    def greedy(graph):
+        raise MemoryError
+
+    assert compare([greedy], karate).notes["greedy"] == "not run: there is not enough memory"

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
 from refimpl import Embedding, Graph, Method, datasets
-from refimpl.evaluation import RandomVectors, classification, clustering, clusters
+from refimpl.evaluation import FeaturesAlone, RandomVectors, classification, clustering, clusters
 from refimpl.factorization import AdjacencySVD
 
 
@@ -69,3 +69,14 @@ def test_clusters_by_hand():
 def test_missing_labels_are_explained(karate):
     with pytest.raises(ValueError, match="no labels"):
         classification(RandomVectors(), karate.replace(labels=None))
+
+
+@pytest.mark.parametrize("unit", [100, 1e4, 1e12])
+def test_no_column_wins_by_its_units(football, unit):
+    good = AdjacencySVD(dim=8).embed(football).vectors
+    noise = np.random.default_rng(0).normal(5, 1, (115, 1))
+    X = np.hstack([good, unit * noise, np.full((115, 1), 0.1 * unit)])
+    plain, mixed = (classification(Embedding(football.nodes, Y), football) for Y in (good, X))
+    assert mixed.micro_f1.mean() > plain.micro_f1.mean() - 0.05
+    alone = [FeaturesAlone().embed(football.replace(features=F)) for F in (X, X / X.max(axis=0))]
+    np.testing.assert_allclose(alone[0].vectors, alone[1].vectors, atol=1e-4)

@@ -120,6 +120,7 @@ def test_recommendations_are_the_best_new_links(graph, k, by_vectors):
     for row, name in enumerate(graph.nodes):
         fresh = [t for t in names if t in among and t != name and t not in graph.isolated]
         fresh = [t for t in fresh if not A[row, graph.rows([t])[0]]]
+        fresh = [t for t in fresh if by_vectors or scorer.score(name, t) > 0]
         expected = sorted(fresh, key=lambda target: -scorer.score(name, target))[:k]
         cold = name in graph.isolated and not by_vectors
         assert found.target[found.source == name].tolist() == ([] if cold else expected)

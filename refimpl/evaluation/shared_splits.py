@@ -1,4 +1,4 @@
-"""One graph's splits, and the scoring of a method on them."""
+"""The splits that all the methods in a comparison share, and one method's scores on them."""
 
 import time
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ import numpy as np
 
 from refimpl import features
 from refimpl.core import Embedding, Graph, Method
+from refimpl.core.checks import check_choice
 from refimpl.core.labels import label_matrix
 from refimpl.evaluation.baselines import FeaturesAlone, NeighbourLabels, Popularity, RandomVectors
 from refimpl.evaluation.classify import score_labels, split_nodes
@@ -16,82 +17,91 @@ from refimpl.evaluation.links import learn, score_split
 from refimpl.evaluation.ranking import reconstruction
 from refimpl.evaluation.splits import split_edges
 
+TASKS = ("reconstruction", "link_prediction", "classification")
 _COMMONEST = object()  # stands for the baseline that always guesses the commonest label
 
 
-class Trial:
-    """The splits that all methods share, and the scoring of one run on them."""
+class SharedSplits:
+    """A split of the edges and one of the labels for each seed. The arguments are `compare`'s.
 
-    def __init__(self, graph: Graph, seeds: range, sample: int | None) -> None:
-        self.graph, self.seeds, self.sample = graph, seeds, sample
-        self.splits: dict[str, list[Any]] = {}
+    Attributes:
+        tasks: The tasks that will be run.
+        remarks: Why any other was left out. That is an error if it was asked for by name.
+    """
 
-    def prepare(
-        self, tasks: Iterable[str], test: float, train: float, insist: bool
-    ) -> tuple[str, ...]:
-        """Draw the splits. Return why any task had to be left out."""
-        remarks = []
-        for task in tasks:
+    def __init__(
+        self,
+        graph: Graph,
+        tasks: Iterable[str] | None,
+        seeds: range,
+        test: float,
+        train: float,
+        sample: int | None,
+    ) -> None:
+        self.graph = graph
+        self.seeds = seeds
+        self.sample = sample
+        self.tasks: set[str] = set()
+        self.remarks: list[str] = []
+        usual = TASKS if graph.labels is not None else ("reconstruction", "link_prediction")
+        for task in usual if tasks is None else [tasks] if isinstance(tasks, str) else tasks:
+            check_choice("a task", task, TASKS)
             try:
-                if task == "link_prediction":
-                    self.splits[task] = [
-                        split_edges(self.graph, test=test, seed=s) for s in self.seeds
-                    ]
-                elif task == "reconstruction":
-                    self.splits[task] = []
-                elif insist or self.graph.labels is not None:
-                    self.labelled, _, self.truth = label_matrix(self.graph)
-                    self.splits[task] = [
-                        split_nodes(len(self.labelled), train, s) for s in self.seeds
-                    ]
+                self._draw_splits(task, test, train)
+                self.tasks.add(task)
             except ValueError as error:
-                if insist:
+                if tasks is not None:
                     raise
-                remarks.append(f"{task.replace('_', ' ')} is left out: {error}")
-        if not self.splits:
+                self.remarks.append(f"{task.replace('_', ' ')} is left out: {error}")
+        if not self.tasks:
             raise ValueError("there must be at least one task")
-        return tuple(remarks)
+        self.tests_edges = self.tasks != {"classification"}
+
+    def _draw_splits(self, task: str, test: float, train: float) -> None:
+        if task == "link_prediction":
+            self.edge_splits = [split_edges(self.graph, test=test, seed=s) for s in self.seeds]
+        elif task == "classification":
+            self.labelled, _, self.truth = label_matrix(self.graph, sort=True)
+            self.node_splits = [split_nodes(len(self.labelled), train, s) for s in self.seeds]
 
     def baselines(self) -> dict[str, Any]:
         """Return the baselines that bear on the tasks."""
         found: dict[str, Any] = {"random vectors": RandomVectors()}
-        if self.splits.keys() - {"classification"}:
+        if self.tests_edges:
             found["popularity"] = Popularity
-            if self.graph.sides is None:  # or no pair has a neighbour in common
+            if self.graph.sides is None:  # across two sides, no pair has a neighbour in common
                 found["Adamic-Adar"] = features.AdamicAdar
         if self.graph.features is not None:
             found["features alone"] = FeaturesAlone()
-        if "classification" in self.splits:
+        if "classification" in self.tasks:
             found |= {"neighbours' labels": NeighbourLabels(), "commonest label": _COMMONEST}
         return found
 
-    def run(self, method: Any, run: int) -> dict[str, float]:
+    def score(self, method: Any, run: int) -> dict[str, float]:
         """Return a method's scores in one run."""
         if method is _COMMONEST or isinstance(method, NeighbourLabels):
             return self._classify(method, None, run)
         if isinstance(method, Method):
             method = method.replace(seed=(method.seed + run) % 2**32)
-        seed, scores = self.seeds[run], {}
-        if "link_prediction" in self.splits:
-            split, began = self.splits["link_prediction"][run], time.perf_counter()
-            scorer = learn(method, split.train)
-            scores["seconds"] = time.perf_counter() - began
+        seed = self.seeds[run]
+        scores = {}
+        if "link_prediction" in self.tasks:
+            split = self.edge_splits[run]
+            scorer, scores["seconds"] = _learn_and_time(method, split.train)
             found = score_split(scorer, split, sample=self.sample, seed=seed)
             scores |= {"link_auc": found.auc, "link_map": found["map"]}
-        if self.splits.keys() - {"link_prediction"}:
-            began = time.perf_counter()
-            scorer = learn(method, self.graph)
-            scores["seconds"] = time.perf_counter() - began
-        if "reconstruction" in self.splits:
+        if self.tasks != {"link_prediction"}:
+            scorer, scores["seconds"] = _learn_and_time(method, self.graph)
+        if "reconstruction" in self.tasks:
             found = reconstruction(scorer, self.graph, ks=(), sample=self.sample, seed=seed)
             scores["reconstruction_map"] = found["map"]
-        if "classification" in self.splits and isinstance(scorer, Embedding):
+        if "classification" in self.tasks and isinstance(scorer, Embedding):
             scores |= self._classify(method, scorer, run)
         return scores
 
     def _classify(self, method: Any, whole: Embedding | None, run: int) -> dict[str, float]:
         """`whole` saw every label, so whatever might have read them is fitted again."""
-        known, hidden = self.splits["classification"][run]
+        known, hidden = self.node_splits[run]
         if method is _COMMONEST:
             vectors = np.zeros((len(self.labelled), 1))
         elif whole is None or may_read_labels(method):
@@ -101,3 +111,8 @@ class Trial:
         scores = score_labels(vectors, self.truth, known, hidden)
         prefix = "baseline_" if method is _COMMONEST else ""
         return {measure: scores[prefix + measure] for measure in ("micro_f1", "macro_f1")}
+
+
+def _learn_and_time(method: Any, graph: Graph) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return learn(method, graph), time.perf_counter() - began
