@@ -4,8 +4,8 @@ MUTANTS = [
     (
         "known links are recommended",
         "search/recommendation.py",
-        "(graph.adjacency[rows] + marks(",
-        "(marks(",
+        "(graph.adjacency + sp.eye_array(",
+        "(0 * graph.adjacency + sp.eye_array(",
         "search",
     )
 ]
