@@ -10,7 +10,7 @@ from benchmarks.pages import Table
 from refimpl import Method, datasets, evaluation, methods, threads
 from refimpl.core.labels import label_matrix
 from refimpl.evaluation.classify import score_labels, split_nodes
-from refimpl.evaluation.labels import embed_showing
+from refimpl.evaluation.hidden_labels import embed_showing
 
 GRAPHS = {"Football": "football", "Cora": "cora", "BlogCatalog": "blogcatalog"}
 RANDOM_SEEDS = 10

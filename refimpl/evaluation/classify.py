@@ -10,7 +10,7 @@ from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_number, check_seed
 from refimpl.core.labels import label_matrix
 from refimpl.core.progress import progress_bar
-from refimpl.evaluation.labels import embed_showing, may_read_labels
+from refimpl.evaluation.hidden_labels import embed_showing, may_read_labels
 from refimpl.fast.runtime.blas import single_threaded_blas
 from refimpl.fast.runtime.parallel import run_chunks
 

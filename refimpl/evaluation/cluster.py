@@ -10,7 +10,7 @@ from refimpl.core import Embedding, GraphLike, Method, as_graph
 from refimpl.core.checks import check_integer, check_seed
 from refimpl.core.labels import label_numbers
 from refimpl.core.progress import progress_bar
-from refimpl.evaluation.labels import embed_showing
+from refimpl.evaluation.hidden_labels import embed_showing
 from refimpl.fast.runtime.blas import safe_openmp
 
 

@@ -1,6 +1,7 @@
 """The pairs of nodes that could be edges, and how to draw from those that are not."""
 
 import numpy as np
+import pandas as pd
 
 from refimpl.core import Graph
 from refimpl.core.arrays import Array
@@ -22,7 +23,15 @@ def edge_pairs(graph: Graph) -> Array:
 
 def is_among(pairs: Array, others: Array) -> Array:
     """Say which of these (row, column) pairs are also in `others`."""
-    return np.isin(pairs @ [2**31, 1], others @ [2**31, 1])  # one number for each pair
+    as_one_number = [2**31, 1]
+    return pd.Index(pairs @ as_one_number).isin(others @ as_one_number)
+
+
+def has_reverse(graph: Graph, pairs: Array) -> Array:
+    """Say for which of these (row, column) pairs the graph has an arc from column to row."""
+    if len(pairs) == 0:
+        return np.zeros(0, bool)
+    return graph.adjacency[pairs[:, 1], pairs[:, 0]] > 0
 
 
 def joined_pairs(graph: Graph) -> Array:
@@ -30,15 +39,12 @@ def joined_pairs(graph: Graph) -> Array:
     edges = edge_pairs(graph)
     if not graph.directed:
         return edges
-    return edges[(edges[:, 0] < edges[:, 1]) | ~is_among(edges[:, ::-1], edges)]
+    return edges[(edges[:, 0] < edges[:, 1]) | ~has_reverse(graph, edges)]
 
 
 def with_mirrors(graph: Graph, pairs: Array) -> Array:
-    """Return these edges, followed by the reverse of each wherever that is an arc too."""
-    if not graph.directed:
-        return pairs
-    mirrors = pairs[:, ::-1]
-    return np.concatenate([pairs, mirrors[is_among(mirrors, edge_pairs(graph))]])
+    """Return these edges, followed by the reverse of each wherever that is an edge too."""
+    return np.concatenate([pairs, pairs[has_reverse(graph, pairs), ::-1]])
 
 
 def without_edges(graph: Graph, pairs: Array) -> Graph:
@@ -63,9 +69,9 @@ class NonEdges:
         side = side_numbers(graph)
         taken = edge_pairs(graph)
         if unless_reverse_in is not None:
-            reverses = edge_pairs(unless_reverse_in)[:, ::-1]
-            reverses = reverses[sending(graph)[reverses[:, 0]] & ~is_among(reverses, taken)]
-            taken = np.concatenate([taken, reverses])
+            arcs = edge_pairs(unless_reverse_in)
+            could_be_drawn = sending(graph)[arcs[:, 1]] & ~has_reverse(graph, arcs)
+            taken = np.concatenate([taken, arcs[could_be_drawn, ::-1]])
         self._order = np.arange(n) if side is None else np.argsort(side, kind="stable")
         taken = np.argsort(self._order)[taken]
         if side is not None:

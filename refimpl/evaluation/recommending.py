@@ -15,7 +15,13 @@ from refimpl.core.progress import progress_bar
 from refimpl.core.scorer import row_blocks
 from refimpl.evaluation.baselines import Popularity
 from refimpl.evaluation.links import Learner, learn
-from refimpl.evaluation.pairs import edge_pairs, is_among, joined_pairs, with_mirrors, without_edges
+from refimpl.evaluation.pairs import (
+    has_reverse,
+    is_among,
+    joined_pairs,
+    with_mirrors,
+    without_edges,
+)
 from refimpl.search import recommend
 from refimpl.warning import ColdNodesWarning
 
@@ -51,16 +57,15 @@ def hold_out(graph: GraphLike, *, test: float = 0.2, users: Any = None, seed: in
     graph = as_graph(graph)
     rng = np.random.default_rng(seed)
     edges = rng.permutation(joined_pairs(graph))  # the first column is to hold the users
-    plain = not graph.directed and graph.sides is None
     if users is not None:
         if graph.sides is None or graph.directed:
             raise ValueError("users names a side, so the graph must be undirected and have sides")
         check_choice("users", users, graph.sides.unique().tolist())
         edges = edges if graph.sides.iloc[0] == users else edges[:, ::-1]
-    elif plain:
+    elif not graph.directed and graph.sides is None:
         edges = rng.permuted(edges, axis=1)
     elif graph.directed:
-        two_way = is_among(edges[:, ::-1], edge_pairs(graph))
+        two_way = has_reverse(graph, edges)
         edges[two_way] = rng.permuted(edges[two_way], axis=1)
     by_user = pd.Series(edges[:, 0]).groupby(edges[:, 0])
     n_links = by_user.transform("size").to_numpy()
@@ -68,7 +73,8 @@ def hold_out(graph: GraphLike, *, test: float = 0.2, users: Any = None, seed: in
     hidden = edges[by_user.cumcount() < n_hidden]
     if len(hidden) == 0:
         raise ValueError("no user has two links, so none can be hidden")
-    hidden = np.concatenate([hidden, hidden[:, ::-1]]) if plain else with_mirrors(graph, hidden)
+    if graph.directed or graph.sides is None:
+        hidden = with_mirrors(graph, hidden)
     table = pd.DataFrame({"source": graph.nodes[hidden[:, 0]], "target": graph.nodes[hidden[:, 1]]})
     return HoldOut(without_edges(graph, hidden), table, by_pair=graph.directed)
 

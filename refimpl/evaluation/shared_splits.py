@@ -12,7 +12,7 @@ from refimpl.core.checks import check_choice
 from refimpl.core.labels import label_matrix
 from refimpl.evaluation.baselines import FeaturesAlone, NeighbourLabels, Popularity, RandomVectors
 from refimpl.evaluation.classify import score_labels, split_nodes
-from refimpl.evaluation.labels import embed_showing, may_read_labels
+from refimpl.evaluation.hidden_labels import embed_showing, may_read_labels
 from refimpl.evaluation.links import learn, score_split
 from refimpl.evaluation.ranking import reconstruction
 from refimpl.evaluation.splits import split_edges

@@ -13,7 +13,7 @@ from refimpl.core.checks import check_choice, check_integer, check_number, check
 from refimpl.evaluation.pairs import (
     NonEdges,
     edge_pairs,
-    is_among,
+    has_reverse,
     joined_pairs,
     with_mirrors,
     without_edges,
@@ -134,7 +134,7 @@ def _counts(n_edges: int, test: float, validation: float) -> tuple[int, int]:
 
 def _one_way_and_two_way(graph: Graph, rng: np.random.Generator) -> tuple[Array, Array]:
     arcs = rng.permutation(edge_pairs(graph))
-    returned = is_among(arcs[:, ::-1], arcs)
+    returned = has_reverse(graph, arcs)
     return arcs[~returned], arcs[returned]
 
 

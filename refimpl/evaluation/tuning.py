@@ -12,7 +12,7 @@ from refimpl.core.checks import check_choice, check_integer, check_number, check
 from refimpl.core.labels import label_matrix
 from refimpl.core.progress import progress_bar
 from refimpl.evaluation.classify import classification, score_labels, split_nodes
-from refimpl.evaluation.labels import embed_showing
+from refimpl.evaluation.hidden_labels import embed_showing
 from refimpl.evaluation.links import learn, link_prediction, score_split
 from refimpl.evaluation.splits import EdgeSplit, split_edges
 

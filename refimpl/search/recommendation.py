@@ -60,7 +60,7 @@ def recommend(
 
     # Who gets recommendations, and who may be recommended, as rows of the graph.
     warm = in_scorer & (graph.linked if space is None else ~space.blank[scorer_row])
-    findable = warm & graph.linked & (True if space is None else space.findable[scorer_row])
+    findable = warm if space is None else warm & graph.linked & space.findable[scorer_row]
     asked = rows_for(graph.nodes, names, np.ones(graph.n_nodes, bool))
     cold = graph.nodes[asked[~warm[asked]]]
     sources = asked[warm[asked]]
@@ -68,7 +68,8 @@ def recommend(
     targets = targets[findable[targets]]
 
     # Each source's existing links and the source itself, with the scorer's rows as the columns.
-    known = (graph.adjacency + sp.eye_array(graph.n_nodes, format="csr"))[sources].tocoo()
+    itself = sp.eye_array(graph.n_nodes, format="csr")[sources]
+    known = (graph.adjacency[sources] + itself).tocoo()
     kept = in_scorer[known.col]
     entries = known.data[kept], (known.row[kept], scorer_row[known.col[kept]])
     forbidden = sp.csr_array(entries, shape=(len(sources), len(scorer.nodes)))

@@ -57,7 +57,7 @@ def test_the_function_gets_only_what_it_asks_for_and_may_change_it(karate):
 def test_features_arrive_in_row_order_and_test_labels_never(football):
     graph = graph_of("a-b b-c", features=[[1], [2], [3]], labels={"c": "x", "a": "z"})
     both = as_method(lambda A, X, y: np.column_stack([X, y]))
-    assert both.embed(graph).vectors.tolist() == [[1, 0], [2, -1], [3, 1]]
+    assert both.embed(graph).vectors.tolist() == [[1, 1], [2, -1], [3, 0]]  # x sorts before z
     cheat = as_method(lambda A, y: 1.0 * (y[:, None] == np.arange(12)))
     assert evaluation.classification(cheat, football, repeats=2).micro_f1.max() < 0.2
     table = evaluation.compare([cheat], football, repeats=1, baselines=False).table

@@ -4,8 +4,8 @@ MUTANTS = [
     (
         "known links are recommended",
         "search/recommendation.py",
-        "(graph.adjacency + sp.eye_array(",
-        "(0 * graph.adjacency + sp.eye_array(",
-        "search",
+        "(graph.adjacency[sources] + itself)",
+        "itself",
+        "search/test_exact.py::test_the_shop_by_hand",
     )
 ]
