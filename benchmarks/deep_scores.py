@@ -55,7 +55,7 @@ def _accuracy(graph: Graph, parts: pd.Series, seed: int) -> dict[str, float]:
     train, test = (graph.labels[parts.index[parts == part]] for part in ("train", "test"))
     validation = parts.index[parts.isin(["val", "validation"])]
     shown = graph.replace(labels=graph.labels[train.index.append(validation)])
-    guess = GCN(seed=seed).fit(shown, validation).predict(shown)
+    guess = GCN(weight_decay=5e-4, one_hot=False, seed=seed).fit(shown, validation).predict(shown)
     return {
         "refimpl": (guess[test.index] == test).mean(),
         "Commonest label": test.value_counts().max() / len(test),
@@ -68,8 +68,8 @@ def autoencoders() -> Table:
     for name, published in {"cora": ("91.0", "91.4"), "citeseer": ("89.5", "90.8")}.items():
         graph = datasets.load(name).undirected()
         rows: list[tuple[str, Learner, str]] = [
-            ("GAE", GAE(), published[0]),
-            ("VGAE", VGAE(), published[1]),
+            ("GAE", GAE(one_hot=False), published[0]),
+            ("VGAE", VGAE(one_hot=False), published[1]),
             ("Adamic-Adar", features.AdamicAdar, ""),
         ]
         for title, method, paper in rows:
@@ -111,15 +111,16 @@ def directed(name: str) -> Table:
     """Run the three directed tasks of Salha et al. (2019), without features."""
     graph = datasets.load(name).replace(features=None)
     table: dict[str, dict[str, str]] = {}
-    for task in "general", "biased", "bidirectional":
-        shares: dict[str, Any] = {"test": 0.1, "validation": 0.05 * (task == "general")}
+    tasks = {"single_arcs": "General", "biased": "Biased", "bidirectional": "Bidirectional"}
+    for task, heading in tasks.items():
+        shares: dict[str, Any] = {"test": 0.1, "validation": 0.05 * (task == "single_arcs")}
         for title, method in _directed_methods(task).items():
             scores = evaluation.link_prediction(
                 method, graph, task=task, repeats=RUNS, sample=1, **shares
             )
             table[title] = {
                 **table.get(title, {"Method": title}),
-                task.capitalize(): _percent(scores.auc),
+                heading: _percent(scores.auc),
             }
     return list(table.values())
 

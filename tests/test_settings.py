@@ -29,6 +29,8 @@ OTHER = {
     "hidden": 20,
     "batch_size": 8,
     "sampled": True,
+    "one_hot": False,
+    "weight_decay": 0.01,
     "dim": 6,
 }
 LIMITS = ("most_hours", "most_gib")

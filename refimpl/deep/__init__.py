@@ -14,12 +14,13 @@ from refimpl.deep.decoders import InnerProduct, PairDecoder, SourceTarget
 from refimpl.deep.dngr import DNGR
 from refimpl.deep.gae import GAE, VGAE, SourceTargetAE, SourceTargetVAE
 from refimpl.deep.gcn import GCN, FittedGCN
+from refimpl.deep.inputs import FeatureMethod
 from refimpl.deep.layers import GCNEncoder
 from refimpl.deep.losses import Reconstruction, kl_divergence
 from refimpl.deep.rows import RowAutoencoder
 from refimpl.deep.sdne import SDNE
-from refimpl.deep.sparse import SparseMatrix
 from refimpl.deep.training import NeuralMethod, train
+from refimpl.fast.torch_sparse import SparseMatrix
 
 __all__ = [
     "DNGR",
@@ -27,6 +28,7 @@ __all__ = [
     "GCN",
     "SDNE",
     "VGAE",
+    "FeatureMethod",
     "FittedGCN",
     "GCNEncoder",
     "GraphAutoencoder",

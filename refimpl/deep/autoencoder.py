@@ -6,9 +6,7 @@ from torch import Tensor, nn
 from refimpl.deep.decoders import PairDecoder
 from refimpl.deep.layers import Inputs
 from refimpl.deep.losses import kl_divergence
-from refimpl.deep.sparse import SparseMatrix
-
-_WIDEST_LOG_SPREAD = 10.0
+from refimpl.fast.torch_sparse import SparseMatrix
 
 
 class GraphAutoencoder(nn.Module):
@@ -18,7 +16,7 @@ class GraphAutoencoder(nn.Module):
         encoder: Takes a propagation matrix and features, and returns a row for each node.
         decoder: Scores pairs of rows.
         reconstruction: Takes the decoder and Z, and returns the loss.
-        noise: A generator makes the model variational. The first half of the encoder's columns
+        noise: A generator makes the model variational. The first half of the encoder's outputs
             are then means, and the second half logarithms of standard deviations.
     """
 
@@ -30,8 +28,10 @@ class GraphAutoencoder(nn.Module):
         noise: "torch.Generator | None" = None,
     ) -> None:
         super().__init__()
-        self.encoder, self.decoder = encoder, decoder
-        self.reconstruction, self.noise = reconstruction, noise
+        self.encoder = encoder
+        self.decoder = decoder
+        self.reconstruction = reconstruction
+        self.noise = noise
 
     def forward(self, S: SparseMatrix, X: Inputs) -> Tensor:
         """Return Z, or in a variational model its means."""
@@ -41,9 +41,14 @@ class GraphAutoencoder(nn.Module):
     def loss(self, S: SparseMatrix, X: Inputs) -> Tensor:
         """Return the reconstruction's loss, plus in a variational model the divergence over n^2."""
         if self.noise is None:
-            return self.reconstruction(self.decoder, self.encoder(S, X))
+            return self.reconstruction(self.decoder, self(S, X))
         means, log_spreads = self.encoder(S, X).chunk(2, -1)
-        log_spreads = log_spreads.clamp(max=_WIDEST_LOG_SPREAD)
-        jitter = torch.randn(means.shape, generator=self.noise, device=means.device)
-        rebuilt = self.reconstruction(self.decoder, means + log_spreads.exp() * jitter)
-        return rebuilt + kl_divergence(means, log_spreads) / len(means) ** 2
+        if type(self).forward is not GraphAutoencoder.forward:  # a subclass has its own means
+            means = self(S, X)
+        log_spreads = log_spreads.clamp(max=10)  # keeps exp() finite
+        xi = torch.randn(means.shape, generator=self.noise, device=means.device)
+        Z = means + log_spreads.exp() * xi
+        return (
+            self.reconstruction(self.decoder, Z)
+            + kl_divergence(means, log_spreads) / len(means) ** 2
+        )

@@ -2,19 +2,13 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import softplus
 
-_LOWEST = -40.0  # far smaller chances are slow to compute with
-
-
-def softplus_and_slope(x: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the sum of softplus(x), and its gradient sigmoid(x), from a single exponential."""
-    x = x.clamp(min=_LOWEST)
-    chances = x.sigmoid()
-    return x.sub_(chances.log()).sum(), chances
+from refimpl.fast.torch_pairs import dot, loss_and_gradients
 
 
 class PairDecoder(nn.Module):
-    """The base of decoders. Write `forward`; the rest is only for speed.
+    """The base of decoders. Write `forward`; the rest follows from it.
 
     Attributes:
         symmetric: Whether a pair has the same log-odds both ways, which spares half of the pairs.
@@ -23,10 +17,12 @@ class PairDecoder(nn.Module):
     symmetric = False
 
     def __init_subclass__(cls) -> None:
-        """Keep a new `forward` from inheriting the short cuts of another formula."""
+        """Keep a subclass that overrides a method from inheriting another formula's short cuts."""
         super().__init_subclass__()
-        for name in "symmetric", "all_pairs", "tile_loss", "mirrored_loss":
-            if "forward" in vars(cls) and name not in vars(cls):
+        short_cuts = {"symmetric", "all_pairs", "tile_loss", "mirrored_loss"}
+        methods = {name for name, value in vars(cls).items() if callable(value)}
+        if methods - short_cuts - {"__init__"}:
+            for name in short_cuts - vars(cls).keys():
                 setattr(cls, name, vars(PairDecoder)[name])
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
@@ -42,20 +38,17 @@ class PairDecoder(nn.Module):
 
         They are by the sources, by the targets, and by each of the decoder's trained parameters.
         """
-        ends = [rows.detach().requires_grad_() for rows in (sources, targets)]
-        trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        with torch.enable_grad():
-            x = self.all_pairs(*ends)
-        loss, slope = softplus_and_slope(x.detach())
-        return loss, *torch.autograd.grad(x, ends + trained, slope, materialize_grads=True)
+        return loss_and_gradients(
+            lambda *ends: softplus(self.all_pairs(*ends)), self, sources, targets
+        )
 
     def mirrored_loss(self, sources: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
         """Return `tile_loss` for these pairs and their reverses together."""
-        there = self.tile_loss(sources, targets)
+        forwards = self.tile_loss(sources, targets)
         if self.symmetric:
-            return tuple(2 * part for part in there)
+            return tuple(2 * part for part in forwards)
         loss, by_targets, by_sources, *rest = self.tile_loss(targets, sources)
-        return tuple(map(torch.add, there, [loss, by_sources, by_targets, *rest]))
+        return tuple(map(torch.add, forwards, [loss, by_sources, by_targets, *rest]))
 
 
 class InnerProduct(PairDecoder):
@@ -64,17 +57,11 @@ class InnerProduct(PairDecoder):
     symmetric = True
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
-        return (sources * targets).sum(-1)
-
-    def all_pairs(self, sources: Tensor, targets: Tensor) -> Tensor:
-        return sources @ targets.T
+        return dot(sources, targets)
 
 
 class SourceTarget(PairDecoder):
     """The log-odds are the first half of z_i times the second half of z_j."""
 
     def forward(self, sources: Tensor, targets: Tensor) -> Tensor:
-        return (sources.chunk(2, -1)[0] * targets.chunk(2, -1)[1]).sum(-1)
-
-    def all_pairs(self, sources: Tensor, targets: Tensor) -> Tensor:
-        return sources.chunk(2, -1)[0] @ targets.chunk(2, -1)[1].T
+        return dot(sources.chunk(2, -1)[0], targets.chunk(2, -1)[1])

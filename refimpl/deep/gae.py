@@ -1,60 +1,170 @@
-"""GAE and VGAE (Kipf and Welling, 2016), and their source/target forms for directed graphs."""
+"""GAE and VGAE (Kipf and Welling, 2016), and their source/target forms. See chapter 16."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import scipy.sparse as sp
 import torch
+from torch import Tensor
+from torch.nn.functional import softplus
 
 from refimpl.core import Embedding, Graph
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix
 from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.method import WIDEST
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_symmetric
 from refimpl.deep.autoencoder import GraphAutoencoder
 from refimpl.deep.decoders import InnerProduct, PairDecoder, SourceTarget
+from refimpl.deep.inputs import FeatureMethod, NodeInputs
 from refimpl.deep.layers import (
     GCNEncoder,
-    as_inputs,
-    column_scales,
+    as_tensor,
+    glorot,
     outward_propagation,
     symmetric_propagation,
 )
-from refimpl.deep.losses import Reconstruction
-from refimpl.deep.sparse import SparseMatrix
-from refimpl.deep.training import NeuralMethod, train
+from refimpl.deep.losses import Reconstruction, kl_divergence
+from refimpl.deep.training import train
+from refimpl.fast.torch_sparse import SparseMatrix
+
+
+def inner_product(Y: Tensor) -> Tensor:
+    """The decoder: return the (n, n) log-odds x_ij = y_i . y_j."""
+    return Y @ Y.T
+
+
+def reconstruction_loss(x: Tensor, A: Matrix) -> Tensor:
+    """Return the cross-entropy of the (n, n) log-odds x. Edges and non-edges weigh half each."""
+    n = len(x)
+    edge = as_tensor(A != 0).float().fill_diagonal_(1)  # the pairs (i, i) count as edges
+    m = edge.sum() - n
+    cost_of_edges = (edge * softplus(-x)).sum()
+    cost_of_non_edges = ((1 - edge) * softplus(x)).sum()
+    return cost_of_edges / (2 * m) + cost_of_non_edges / (2 * (n**2 - m))
+
+
+def propagation(A: Matrix) -> sp.csr_array:
+    """Return S, which is D^-1/2 (A + I) D^-1/2, or for a directed graph D^-1 (A + I)."""
+    return symmetric_propagation(A) if is_symmetric(sp.csr_array(A)) else outward_propagation(A)
+
+
+def decoded(Y: Array, decode: Callable[[Tensor], Tensor] = inner_product) -> Tensor:
+    """Score the pairs of the finished vectors with the decoder that they were trained for."""
+    return decode(as_tensor(Y))
+
+
+@scored_by(decoded)
+def gae(
+    A: Matrix,
+    dim: int = 16,
+    *,
+    X: Matrix | None = None,
+    decode: Callable[[Tensor], Tensor] = inner_product,
+    hidden: int = 32,
+    epochs: int = 200,
+    learning_rate: float = 0.01,
+    seed: int = 0,
+) -> Array:
+    """Train a graph convolutional network so that its vectors, once decoded, predict the edges."""
+    S = as_tensor(propagation(A))  # (n, n)
+    SX = S if X is None else S @ as_tensor(X)  # (n, f); without features, X = I
+    generator = torch.Generator().manual_seed(seed)
+    W0 = glorot(SX.shape[1], hidden, generator)
+    W1 = glorot(hidden, dim, generator)
+    optimiser = torch.optim.Adam([W0, W1], lr=learning_rate)
+    for _ in range(epochs):
+        Y = S @ (torch.relu(SX @ W0) @ W1)  # (n, dim) the encoder
+        loss = reconstruction_loss(decode(Y), A)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    return (S @ (torch.relu(SX @ W0) @ W1)).detach().numpy()
+
+
+@scored_by(decoded)
+def vgae(
+    A: Matrix,
+    dim: int = 16,
+    *,
+    X: Matrix | None = None,
+    decode: Callable[[Tensor], Tensor] = inner_product,
+    propagate: Callable[[Matrix], Matrix] = propagation,
+    hidden: int = 32,
+    epochs: int = 200,
+    learning_rate: float = 0.01,
+    seed: int = 0,
+) -> Array:
+    """Train a GAE whose encoder gives each node a normal distribution, and return the means."""
+    S = as_tensor(propagate(A))  # (n, n)
+    SX = S if X is None else S @ as_tensor(X)  # (n, f); without features, X = I
+    generator = torch.Generator().manual_seed(seed)
+    W0 = glorot(SX.shape[1], hidden, generator)
+    W1 = glorot(hidden, 2 * dim, generator)
+    optimiser = torch.optim.Adam([W0, W1], lr=learning_rate)
+    for _ in range(epochs):
+        mu, log_s = (S @ (torch.relu(SX @ W0) @ W1)).chunk(2, dim=1)  # (n, dim) each
+        log_s = log_s.clamp(max=10)  # keeps exp() finite
+        xi = torch.randn(mu.shape, generator=generator)
+        Y = mu + log_s.exp() * xi  # the reparameterisation trick
+        loss = reconstruction_loss(decode(Y), A) + kl_divergence(mu, log_s) / len(S) ** 2
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    return (S @ (torch.relu(SX @ W0) @ W1))[:, :dim].detach().numpy()
+
+
+def source_times_target(Y: Tensor) -> Tensor:
+    """A decoder for arcs: x_ij is the first half of y_i times the second half of y_j."""
+    sources, targets = Y.chunk(2, dim=1)
+    return sources @ targets.T
+
+
+@scored_by(lambda Y: decoded(Y, source_times_target))
+def source_target_ae(
+    A: Matrix, dim: int = 32, *, X: Matrix | None = None, seed: int = 0, **settings: Any
+) -> Array:
+    """Train a GAE with the source/target decoder. `dim` is even; `settings` are those of `gae`."""
+    return gae(A, dim, X=X, decode=source_times_target, seed=seed, **settings)
+
+
+@scored_by(lambda Y: decoded(Y, source_times_target))
+def source_target_vae(
+    A: Matrix, dim: int = 32, *, X: Matrix | None = None, seed: int = 0, **settings: Any
+) -> Array:
+    """Train a VGAE with the source/target decoder."""
+    return vgae(A, dim, X=X, decode=source_times_target, seed=seed, **settings)
+
 
 MOST_NODES_DECODED = 5000  # by default; a larger graph's pairs are sampled
 
 
 @dataclass(frozen=True, kw_only=True)
-class GAE(NeuralMethod):
+class GAE(FeatureMethod):
     """A graph convolutional network, trained so that its vectors' dot products predict the edges.
 
-    It has the settings of `NeuralMethod` as well. The usual width is 16. Weights count in the
+    It has the settings of `FeatureMethod` as well. The usual `dim` is 16. Weights count in the
     encoder and not in the loss. On a directed graph, a node averages the nodes that it points to.
     The encoder gives an isolated node a vector too.
 
     Args:
-        hidden: The width of the hidden layer. The default is twice `dim`, and at least 32.
-        use_features: Start from the nodes' features if the graph has any. Unless all are 0 or 1,
-            each is divided by its largest size. Otherwise each node has a trained input of its own.
+        hidden: The size of the hidden layer. The default is twice `dim`, and at least 32.
         sampled: Decode a sample of the pairs at each step, and not all of them, which takes
             quadratic time. By default this is done above 5,000 nodes.
     """
 
     hidden: int | None = None
-    use_features: bool = True
     sampled: bool | None = None
 
     _variational: ClassVar[bool] = False
     _usual_dim: ClassVar[int] = 16
-    _spare_columns: ClassVar[int] = 0  # that the encoder gives and the vectors leave out
+    _extra_outputs: ClassVar[int] = 0  # that the encoder gives and `dim` does not count
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.hidden is not None:
             check_integer("hidden", self.hidden, low=1, high=WIDEST)
-        check_choice("use_features", self.use_features, (True, False))
         check_choice("sampled", self.sampled, (None, True, False))
 
     def _decoder(self) -> PairDecoder:
@@ -63,32 +173,36 @@ class GAE(NeuralMethod):
     def _propagation(self, graph: Graph) -> sp.csr_array:
         return (outward_propagation if graph.directed else symmetric_propagation)(graph.adjacency)
 
-    def _parts(self, Z: Array) -> dict[str, Any]:
+    def _parts(self, Z: Tensor) -> dict[str, Any]:
         """Turn the encoder's output into the vectors, and whatever else their decoder needs."""
-        return {"vectors": Z, "decoder": "dot"}
+        return {"vectors": Z.numpy(), "decoder": "dot"}
 
     def _embed(self, graph: Graph) -> Embedding:
-        n, dim, generator = graph.n_nodes, self._width(self._usual_dim), self._generator()
+        n = graph.n_nodes
+        generator = self._generator()
         S = SparseMatrix(self._propagation(graph), self.device)
-        features = graph.features if self.use_features else None
-        if features is not None and (scales := column_scales(features)) is not None:
-            features = features * scales
-        X = as_inputs(features, self.device)
-        n_in, n_out = n if X is None else X.shape[1], dim + self._spare_columns
+        # With no penalty, full-sized one-hot vectors would memorise what good features can explain.
+        X = NodeInputs(graph, self, word_shares=False, beside_good=0.15).of(graph)
+        dim = self._width(self._usual_dim)
+        n_out = (dim + self._extra_outputs) * (2 if self._variational else 1)
+        sizes = n if X is None else X.shape[1], self.hidden or max(32, 2 * dim), n_out
+        self._require_memory(sizes, n)
         sampled = n > MOST_NODES_DECODED if self.sampled is None else self.sampled
         model = GraphAutoencoder(
-            GCNEncoder(
-                n_in, self.hidden or max(32, 2 * dim), n_out * (1 + self._variational), generator
-            ),
+            GCNEncoder(*sizes, generator),
             self._decoder(),
             Reconstruction(graph.adjacency, generator, sampled=sampled),
             noise=generator if self._variational else None,
         )
-        losses = train(model, lambda: model.loss(S, X), **self._schedule())
+        steps = self.epochs or 200
+        losses = train(
+            model, lambda: model.loss(S, X), steps=steps, learning_rate=self.learning_rate
+        )
         with torch.no_grad():
-            parts = self._parts(model(S, X).cpu().numpy())
-        parts |= {"isolated_have_vectors": True, "from_features": X is not None}
-        return self._result(graph, losses=losses, **parts)
+            parts = self._parts(model(S, X).cpu())
+        return self._result(
+            graph, losses=losses, isolated_have_vectors=True, from_features=X is not None, **parts
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +216,7 @@ class VGAE(GAE):
 class SourceTargetAE(GAE):
     """A GAE for directed graphs: half of a vector is for a node as source, and half as target.
 
-    The usual width is 32, and `dim` must be even.
+    The usual `dim` is 32, and it must be even.
     """
 
     _usual_dim = 32
@@ -115,8 +229,8 @@ class SourceTargetAE(GAE):
     def _decoder(self) -> PairDecoder:
         return SourceTarget()
 
-    def _parts(self, Z: Array) -> dict[str, Any]:
-        return {"vectors": Z, "decoder": "source_target"}
+    def _parts(self, Z: Tensor) -> dict[str, Any]:
+        return {"vectors": Z.numpy(), "decoder": "source_target"}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,7 @@
-"""The graph convolutional network (Kipf and Welling, 2017), trained on the labels of some nodes."""
+"""The graph convolutional network (Kipf and Welling, 2017). Chapter 15 derives it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +11,47 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from refimpl.core import Embedding, Graph, GraphLike, Names, as_graph
-from refimpl.core.arrays import Array
-from refimpl.core.checks import check_choice, check_number
+from refimpl.core.arrays import Array, Matrix
+from refimpl.core.checks import check_number
 from refimpl.core.labels import label_matrix
 from refimpl.core.method import undirected
-from refimpl.deep.layers import GCNEncoder, Inputs, as_inputs, column_scales, symmetric_propagation
-from refimpl.deep.sparse import SparseMatrix
-from refimpl.deep.training import NeuralMethod, train
+from refimpl.deep.inputs import FeatureMethod, NodeInputs
+from refimpl.deep.layers import GCNEncoder, apply_dropout, as_tensor, glorot, symmetric_propagation
+from refimpl.deep.training import safe_torch, train
+from refimpl.fast.torch_sparse import SparseMatrix
 
-PATIENCE = 10  # epochs whose mean validation loss the next must beat
+
+def gcn(
+    A: Matrix,
+    dim: int = 16,
+    *,
+    y: Array | None = None,
+    X: Matrix | None = None,
+    dropout: float = 0.5,
+    weight_decay: float = 5e-4,
+    epochs: int = 200,
+    learning_rate: float = 0.01,
+    seed: int = 0,
+) -> Array:
+    """Train softmax(S relu(S X W0) W1) on the labels y, and return what W1 is applied to."""
+    if y is None or max(y) < 0:
+        raise ValueError("gcn needs labels: pass y, with a class for each node and -1 if unknown")
+    labels = torch.tensor(np.array(y, dtype=int))  # (n,)
+    known = labels >= 0
+    S = as_tensor(symmetric_propagation(A))  # (n, n) D^-1/2 (A + I) D^-1/2
+    features = torch.eye(len(S)) if X is None else as_tensor(X)  # (n, f)
+    generator = torch.Generator().manual_seed(seed)
+    W0 = glorot(features.shape[1], dim, generator)  # (f, dim)
+    W1 = glorot(dim, int(labels.max()) + 1, generator)  # (dim, classes)
+    optimiser = torch.optim.Adam([W0, W1], lr=learning_rate)
+    for _ in range(epochs):
+        H = torch.relu(S @ (apply_dropout(features, dropout, generator) @ W0))  # (n, dim)
+        logits = S @ (apply_dropout(H, dropout, generator) @ W1)  # (n, classes)
+        loss = cross_entropy(logits[known], labels[known]) + weight_decay / 2 * W0.square().sum()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    return (S @ torch.relu(S @ (features @ W0))).detach().numpy()
 
 
 def label_loss(logits: Tensor, truth: Tensor, *, several: bool) -> Tensor:
@@ -31,47 +61,43 @@ def label_loss(logits: Tensor, truth: Tensor, *, several: bool) -> Tensor:
     return cross_entropy(logits, truth)
 
 
-@torch.no_grad()
-def fill_distant_inputs(W0: Tensor, first: Tensor, A: sp.csr_array, labelled: Array) -> None:
-    """Replace the rows of W0 that only the penalty has acted on, and shrunk to zero.
+def fill_distant_rows(table: Tensor, unreached: Tensor, A: sp.csr_array, labelled: Array) -> None:
+    """Replace the nodes' rows of W0 that only the penalty has acted on, and shrunk to zero.
 
     Two layers carry a label's gradient two steps. A node further away copies the row of the
-    nearest labelled node, and one with no path to a label gets its `first` row back.
+    nearest labelled node, and one with no path to a label gets its row of `unreached`.
     """
     steps, _, nearest = sp.csgraph.dijkstra(
         A, indices=labelled, unweighted=True, min_only=True, return_predecessors=True
     )
-    distant, cut_off = np.flatnonzero((steps > 2) & (nearest >= 0)), np.flatnonzero(nearest < 0)
-    W0[distant], W0[cut_off] = W0[nearest[distant]], first[cut_off]
+    distant = np.flatnonzero((steps > 2) & (nearest >= 0))
+    table[distant] = table[nearest[distant]]
+    cut_off = np.flatnonzero(nearest < 0)
+    table[cut_off] = unreached[cut_off]
 
 
 @dataclass(frozen=True, kw_only=True)
-class GCN(NeuralMethod):
+class GCN(FeatureMethod):
     """Two graph convolutions, trained to predict the labels of the nodes that have one.
 
-    It has the settings of `NeuralMethod` as well. `embed` returns what the last linear map sees:
-    the hidden layer, averaged over neighbours once more. Its usual width is 16. `fit` returns the
-    network, which also predicts.
-
-    Features that are all 0 or 1 have each row scaled to sum 1, as in the paper. Of any others, each
-    column is divided by its largest size in the training graph.
+    It has the settings of `FeatureMethod` as well. `embed` returns what the last linear map sees:
+    the hidden layer, averaged over neighbours once more. The usual `dim` is 16. `fit` returns the
+    network, which also predicts. If all features are 0 or 1, each row is scaled to sum to 1.
 
     Args:
         dropout: The share of each layer's inputs that a step of training zeroes.
-        weight_decay: The penalty on the first layer's weights.
-        use_features: Start from the nodes' features if the graph has any. Otherwise each node has a
-            trained input of its own, or beyond two steps that of the nearest labelled node.
+        weight_decay: The L2 penalty on the first layer's weights. The default is the paper's 5e-4
+            for up to its 140 labels, and shrinks in proportion as there are more.
     """
 
     dropout: float = 0.5
-    weight_decay: float = 5e-4
-    use_features: bool = True
+    weight_decay: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("dropout", self.dropout, high=0.99, closed=True)
-        check_number("weight_decay", self.weight_decay, closed=True)
-        check_choice("use_features", self.use_features, (True, False))
+        if self.weight_decay is not None:
+            check_number("weight_decay", self.weight_decay, closed=True)
 
     def fit(self, graph: GraphLike, validation: Names = ()) -> "FittedGCN":
         """Train on every label of the graph. Remove those of test nodes first.
@@ -79,79 +105,76 @@ class GCN(NeuralMethod):
         The labels of the nodes in `validation` are not trained on. They stop the training once
         their loss is above its mean over the ten epochs before.
         """
-        graph, generator = undirected(self._accept(graph), "GCN"), self._generator()
-        labelled, classes, held = label_matrix(graph)
-        rows, several = graph.rows(labelled), bool(held.sum(axis=1).max() > 1)
-        checked = np.isin(rows, graph.rows(validation))
-        if checked.all() or checked.sum() < len(set(validation)):
-            raise ValueError(
-                "each validation node needs a label, and some labels must be left over"
-            )
-        scales = None if graph.features is None else column_scales(graph.features)
-        S, X = self._inputs(graph, scales)
-        n_in = graph.n_nodes if X is None else X.shape[1]
-        network = GCNEncoder(n_in, self._width(16), len(classes), generator, rate=self.dropout)
-
-        first = network.W0.detach().clone()
-
-        def loss_on(chosen: Array) -> Callable[[], Tensor]:
-            nodes = torch.tensor(rows[chosen], device=self.device)
-            truth = torch.tensor(held[chosen], dtype=torch.float32, device=self.device)
-            return lambda: (
-                label_loss(network(S, X).index_select(0, nodes), truth, several=several)
-                + self.weight_decay / 2 * network.W0.square().sum()
-            )
-
-        validation_loss = loss_on(checked)
-        seen: list[float] = []
-
-        def stalled() -> bool:
-            seen.append(validation_loss().item())
-            return len(seen) > PATIENCE + 1 and seen[-1] > fmean(seen[-PATIENCE - 1 : -1])
-
-        schedule = self._schedule()
-        if checked.any():
-            schedule["should_stop"] = stalled
-        losses = train(network, loss_on(~checked), **schedule)
-        if X is None:
-            fill_distant_inputs(network.W0, first, graph.adjacency, rows[~checked])
-        return FittedGCN(
-            self, network, classes, several, graph.nodes if X is None else None, scales, losses
-        )
+        with safe_torch():
+            return self._fit(undirected(self._accept(graph), "GCN"), validation)
 
     def _embed(self, graph: Graph) -> Embedding:
         graph = undirected(graph, "GCN")
         return self.fit(graph).embed(graph)
 
-    def _inputs(self, graph: Graph, scales: Array | None) -> tuple[SparseMatrix, Inputs]:
-        features = graph.features if self.use_features else None
-        if features is not None and scales is not None:
-            features = features * scales
-        elif features is not None:
-            sizes = abs(features).sum(axis=1)
-            features = sp.diags_array(1 / np.where(sizes > 0, sizes, 1)) @ features
+    def _fit(self, graph: Graph, validation: Names) -> "FittedGCN":
+        labelled, classes, has_label = label_matrix(graph)
+        rows = graph.rows(labelled)
+        several = bool(has_label.sum(axis=1).max() > 1)
+        held_out = np.isin(rows, graph.rows(validation))
+        if held_out.all() or held_out.sum() < len(set(validation)):
+            raise ValueError("each validation node needs a label, and some labels must be left")
+        decay = self.weight_decay
+        if decay is None:  # the loss is a mean, so a fixed prior counts as 1 / the number of labels
+            decay = 5e-4 * min(1, 140 / np.count_nonzero(~held_out))
+
+        generator = self._generator()
+        inputs = NodeInputs(graph, self, word_shares=True, beside_good=1)
         S = SparseMatrix(symmetric_propagation(graph.adjacency), self.device)
-        return S, as_inputs(features, self.device)
+        X = inputs.of(graph)
+        sizes = graph.n_nodes if X is None else X.shape[1], self._width(16), len(classes)
+        self._require_memory(sizes, graph.n_nodes)
+        network = GCNEncoder(*sizes, generator, rate=self.dropout)
+        table = network.W0.detach()[-graph.n_nodes :]  # the rows for one-hot inputs, if any
+        unreached = torch.zeros_like(table) if inputs.n_features else table.clone()
+        history: list[float] = []
+
+        def loss(chosen: Array) -> Tensor:
+            nodes = torch.tensor(rows[chosen], device=self.device)
+            truth = torch.tensor(has_label[chosen], dtype=torch.float32, device=self.device)
+            logits = network(S, X).index_select(0, nodes)
+            penalty = decay / 2 * network.W0.square().sum()
+            return label_loss(logits, truth, several=several) + penalty
+
+        def validation_loss_rose() -> bool:
+            history.append(loss(held_out).item())
+            return len(history) > 11 and history[-1] > fmean(history[-11:-1])
+
+        losses = train(
+            network,
+            lambda: loss(~held_out),
+            steps=self.epochs or 200,
+            learning_rate=self.learning_rate,
+            should_stop=validation_loss_rose if held_out.any() else lambda: False,
+        )
+        if inputs.one_hot:
+            fill_distant_rows(table, unreached, graph.adjacency, rows[~held_out])
+        return FittedGCN(self, network, classes, several, inputs, losses)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedGCN:
-    """A trained network. If it uses features, it takes any graph that has the same kinds."""
+    """A trained network. It takes any graph that has its features, or else any of its nodes."""
 
     method: GCN
     network: GCNEncoder
     classes: pd.Index
     several: bool  # a node may have several labels
-    only_nodes: pd.Index | None  # without features, the nodes that it has inputs for
-    scales: Array | None  # of the features
+    inputs: NodeInputs
     losses: Array
 
     def probabilities(self, graph: GraphLike) -> pd.DataFrame:
         """Return each node's probability of each label."""
-        graph, S, X = self._read(graph)
-        with torch.no_grad():
-            logits = self.network(S, X)
-        chances = logits.sigmoid() if self.several else logits.softmax(1)
+        graph = undirected(as_graph(graph), "GCN")
+        with safe_torch(), torch.no_grad():
+            S = SparseMatrix(symmetric_propagation(graph.adjacency), self.method.device)
+            logits = self.network(S, self.inputs.of(graph))
+            chances = logits.sigmoid() if self.several else logits.softmax(1)
         return pd.DataFrame(chances.cpu().numpy(), graph.nodes, self.classes)
 
     def predict(self, graph: GraphLike) -> pd.Series:
@@ -160,20 +183,11 @@ class FittedGCN:
 
     def embed(self, graph: GraphLike) -> Embedding:
         """Return a vector for each node, also for nodes that training never saw."""
-        graph, S, X = self._read(graph)
-        with torch.no_grad():
-            vectors = (S @ self.network.hidden(S, X)).cpu().numpy()
-        parts: dict[str, Any] = {"decoder": "cosine", "losses": self.losses}
-        return self.method._result(graph, vectors, from_features=X is not None, **parts)
-
-    def _read(self, graph: GraphLike) -> tuple[Graph, SparseMatrix, Inputs]:
-        graph, width = undirected(as_graph(graph), "GCN"), len(self.network.W0)
-        if self.only_nodes is not None:
-            if not graph.nodes.equals(self.only_nodes):
-                raise ValueError(
-                    "a GCN fitted without features takes only the same nodes, in order"
-                )
-            graph = graph.replace(features=None)
-        elif graph.features is None or graph.features.shape[1] != width:
-            raise ValueError(f"the graph needs the {width:,} features that the GCN was fitted on")
-        return graph, *self.method._inputs(graph, self.scales)
+        graph = undirected(as_graph(graph), "GCN")
+        with safe_torch(), torch.no_grad():
+            S = SparseMatrix(symmetric_propagation(graph.adjacency), self.method.device)
+            vectors = (S @ self.network.hidden(S, self.inputs.of(graph))).cpu().numpy()
+        from_features = self.inputs.n_features > 0
+        return self.method._result(
+            graph, vectors, decoder="cosine", losses=self.losses, from_features=from_features
+        )

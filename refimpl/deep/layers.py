@@ -1,51 +1,38 @@
-"""Graph convolution: mix each node's numbers with its neighbours', and then transform them."""
+"""The parts that the networks are built from: weights, dropout and graph convolutions."""
 
 from typing import Any
 
-import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Matrix, dense
 from refimpl.core.sparse import normalised_adjacency, row_shares, without_diagonal
-from refimpl.deep.sparse import SparseMatrix
+from refimpl.fast.torch_sparse import SparseMatrix
 
 Inputs = Any  # a Tensor or a SparseMatrix with a row for each node, or None for the identity
-_SPARSE_SHARE = 0.2
 
 
-def with_self_loops(A: sp.csr_array) -> sp.csr_array:
+def as_tensor(matrix: Matrix | Tensor) -> Tensor:
+    """Return a NumPy or SciPy matrix as a dense float32 tensor, and a tensor as it is."""
+    return matrix if isinstance(matrix, Tensor) else torch.tensor(dense(matrix)).float()
+
+
+def with_self_loops(A: Matrix) -> sp.csr_array:
     """Return A + I, once A's weights are scaled to a mean of 1. A's own loops are dropped."""
-    edges = without_diagonal(A)
-    return (edges / (edges.data.mean() if edges.nnz else 1) + sp.eye_array(A.shape[0])).tocsr()
+    edges = without_diagonal(sp.csr_array(A))
+    mean_weight = edges.data.mean() if edges.nnz else 1
+    return (edges / mean_weight + sp.eye_array(A.shape[0])).tocsr()
 
 
-def symmetric_propagation(A: sp.csr_array) -> sp.csr_array:
+def symmetric_propagation(A: Matrix) -> sp.csr_array:
     """Return D^(-1/2) (A + I) D^(-1/2), where D holds the row sums of A + I."""
     return normalised_adjacency(with_self_loops(A))
 
 
-def outward_propagation(A: sp.csr_array) -> sp.csr_array:
+def outward_propagation(A: Matrix) -> sp.csr_array:
     """Return D^-1 (A + I): each node averages itself and the nodes that it points to."""
     return row_shares(with_self_loops(A))
-
-
-def column_scales(features: Any) -> Array | None:
-    """Return what brings each feature into -1 to 1, or `None` if all are 0 or 1, like words."""
-    if np.isin(features.data if sp.issparse(features) else features, (0, 1)).all():
-        return None
-    largest = abs(sp.csr_array(features)).max(axis=0).toarray().ravel()
-    return 1 / np.where(largest > 0, largest, 1)
-
-
-def as_inputs(features: Any, device: str = "cpu") -> Inputs:
-    """Put a matrix of features on a device, in sparse form if it is mostly zero."""
-    if features is None:
-        return None
-    if sp.issparse(features) or np.count_nonzero(features) < _SPARSE_SHARE * features.size:
-        return SparseMatrix(features, device)
-    return torch.tensor(features, dtype=torch.float32, device=device)
 
 
 def glorot(n_in: int, n_out: int, generator: torch.Generator) -> nn.Parameter:
@@ -54,12 +41,24 @@ def glorot(n_in: int, n_out: int, generator: torch.Generator) -> nn.Parameter:
     return nn.Parameter(nn.init.xavier_uniform_(weights, generator=generator))
 
 
-def dropout(H: Inputs, rate: float, generator: torch.Generator) -> Inputs:
+def apply_dropout(H: Inputs, rate: float, generator: torch.Generator) -> Inputs:
     """Zero a random share of the entries, and scale the others so that the mean stays."""
     if isinstance(H, SparseMatrix):
-        return H.with_values(dropout(H.values, rate, generator))
+        return H.with_values(apply_dropout(H.values, rate, generator))
     kept = torch.rand(H.shape, generator=generator, device=H.device) >= rate
     return H * (kept / (1 - rate))
+
+
+class Dense(nn.Module):
+    """One layer before its activation function: H W + b."""
+
+    def __init__(self, n_in: int, n_out: int, generator: torch.Generator) -> None:
+        super().__init__()
+        self.W = glorot(n_in, n_out, generator)
+        self.b = nn.Parameter(torch.zeros(n_out, device=generator.device))
+
+    def forward(self, H: Inputs) -> Tensor:
+        return H @ self.W + self.b
 
 
 class GCNEncoder(nn.Module):
@@ -73,18 +72,21 @@ class GCNEncoder(nn.Module):
         self, n_in: int, hidden: int, n_out: int, generator: torch.Generator, *, rate: float = 0.0
     ) -> None:
         super().__init__()
-        self.W0, self.W1 = glorot(n_in, hidden, generator), glorot(hidden, n_out, generator)
-        self.generator, self.rate = generator, rate
+        self.W0 = glorot(n_in, hidden, generator)
+        self.W1 = glorot(hidden, n_out, generator)
+        self.generator = generator
+        self.rate = rate
 
     def hidden(self, S: SparseMatrix, X: Inputs) -> Tensor:
         """Return the first layer's output."""
-        if X is None:  # the identity's diagonal is thinned, and picks rows of W0
-            return torch.relu(S @ (self._thinned(self.W0.new_ones(len(self.W0), 1)) * self.W0))
-        return torch.relu(S @ (self._thinned(X) @ self.W0))
+        if X is None:  # dropout on the identity matrix drops whole rows of W0
+            diagonal = self.W0.new_ones(len(self.W0), 1)
+            return torch.relu(S @ (self._dropout(diagonal) * self.W0))
+        return torch.relu(S @ (self._dropout(X) @ self.W0))
 
     def forward(self, S: SparseMatrix, X: Inputs) -> Tensor:
         """Return `n_out` numbers for each node."""
-        return S @ (self._thinned(self.hidden(S, X)) @ self.W1)
+        return S @ (self._dropout(self.hidden(S, X)) @ self.W1)
 
-    def _thinned(self, H: Inputs) -> Inputs:
-        return dropout(H, self.rate, self.generator) if self.training and self.rate else H
+    def _dropout(self, H: Inputs) -> Inputs:
+        return apply_dropout(H, self.rate, self.generator) if self.training and self.rate else H

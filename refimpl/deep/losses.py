@@ -1,7 +1,7 @@
-"""What a graph autoencoder minimises (Kipf and Welling, 2016)."""
+"""What a graph autoencoder minimises (Kipf and Welling, 2016), for graphs of any size."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,8 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from refimpl.core.sparse import entry_rows, without_diagonal
+from refimpl.core.sparse import without_diagonal
 from refimpl.deep.decoders import PairDecoder
+from refimpl.fast.torch_pairs import Batch, loss_and_gradients, sum_batches
 
 TILE = 512  # sources, and targets
 PAIRS_AT_ONCE = 16_384
@@ -22,66 +23,11 @@ def kl_divergence(means: Tensor, log_spreads: Tensor) -> Tensor:
     return (means**2 + torch.exp(2 * log_spreads) - 1 - 2 * log_spreads).sum() / 2
 
 
-class _Sum(torch.autograd.Function):
-    """A loss that is added up in pieces, each forgotten once its gradient is known.
-
-    `forward` takes two constants, then Z and the decoder's parameters, and saves their gradients.
-    """
-
-    @staticmethod
-    def backward(context: Any, *scale: Tensor) -> tuple[Any, ...]:
-        return None, None, *(scale[0] * gradient for gradient in context.saved_tensors)
-
-
-class _AllPairs(_Sum):
-    """The loss of calling every pair a non-edge, a tile at a time."""
-
-    @staticmethod
-    def forward(
-        context: Any, decoder: PairDecoder, side: int, Z: Tensor, *parameters: Tensor
-    ) -> Tensor:
-        total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
-        runs = list(zip(Z.split(side), dZ.split(side), strict=True))
-        for i, (sources, d_sources) in enumerate(runs):
-            for targets, d_targets in runs[i:]:
-                loss = decoder.tile_loss if targets is sources else decoder.mirrored_loss
-                parts = loss(sources, targets)
-                for whole, part in zip([total, d_sources, d_targets, *sums], parts, strict=True):
-                    whole += part
-        context.save_for_backward(dZ, *sums)
-        return total
-
-
-class _ListedPairs(_Sum):
-    """The summed loss of some pairs, a few at a time, so that their rows stay in the cache."""
-
-    @staticmethod
-    def forward(
-        context: Any,
-        loss: Callable[..., Tensor],
-        pieces: Sequence[Tensor],
-        Z: Tensor,
-        *parameters: Tensor,
-    ) -> Tensor:
-        total, (dZ, *sums) = Z.new_zeros(()), map(torch.zeros_like, (Z, *parameters))
-        for pairs in pieces:
-            ends = [Z.index_select(0, rows).requires_grad_() for rows in pairs]
-            with torch.enable_grad():
-                value = loss(*ends)
-            parts = torch.autograd.grad(value, [*ends, *parameters], materialize_grads=True)
-            dZ.index_add_(0, pairs[0], parts[0]).index_add_(0, pairs[1], parts[1])
-            for whole, part in zip([total, *sums], [value, *parts[2:]], strict=True):
-                whole += part
-        context.save_for_backward(dZ, *sums)
-        return total
-
-
 class Reconstruction(nn.Module):
     """Cross-entropy over all n^2 pairs, with edges and non-edges weighing half each.
 
-    With m arcs, the loss is the sum of softplus(-x) / 2m over the arcs and the pairs (i, i), plus
-    that of softplus(x) / 2(n^2 - m) over the others. It is computed as if no pair were an edge,
-    and then corrected at the edges. Weights are ignored.
+    It equals `reconstruction_loss` in gae.py, but forms no n x n matrix. It is computed as if no
+    pair were an edge, and then corrected at the edges. Weights are ignored.
 
     Args:
         A: The adjacency matrix.
@@ -94,31 +40,41 @@ class Reconstruction(nn.Module):
     ) -> None:
         super().__init__()
         arcs = without_diagonal(A)
-        self.n, self.m, self.generator, self.sampled = A.shape[0], arcs.nnz, generator, sampled
+        self.n, self.m = A.shape[0], arcs.nnz
+        self.generator = generator
+        self.sampled = sampled
+        self.growth = 1 if generator.device.type == "cpu" else 8  # a GPU prefers larger tiles
         loops = np.tile(np.arange(self.n), (2, 1))
-        ends = np.hstack([[entry_rows(arcs), arcs.indices], loops])
-        self.edges = torch.tensor(ends, device=generator.device)
+        self.edges = torch.tensor(np.hstack([arcs.nonzero(), loops]), device=generator.device)
 
     def forward(self, decoder: PairDecoder, Z: Tensor) -> Tensor:
         """Return the loss of the vectors Z."""
-        trained = [parameter for parameter in decoder.parameters() if parameter.requires_grad]
-        edges, count, wide = self.edges, self.edges.shape[1], 1 if Z.device.type == "cpu" else 8
-        per_edge, per_non_edge = 1 / (2 * self.m), 1 / (2 * (self.n**2 - self.m))
+        per_edge = 1 / (2 * self.m)
+        per_non_edge = 1 / (2 * (self.n**2 - self.m))
+        edges = self.edges  # (2, m + n)
+        count = edges.shape[1]
 
         def mean(cost: Callable[[Tensor], Tensor], pairs: Tensor) -> Tensor:
-            pieces = pairs.split(PAIRS_AT_ONCE * wide**2, dim=1)
-            total = _ListedPairs.apply(
-                lambda *ends: cost(decoder(*ends)).sum(), pieces, Z, *trained
-            )
-            return total / pairs.shape[1]
+            function = partial(loss_and_gradients, lambda *ends: cost(decoder(*ends)), decoder)
+            parts = pairs.split(PAIRS_AT_ONCE * self.growth**2, dim=1)
+            batches = [(function, sources, targets) for sources, targets in parts]
+            return sum_batches(batches, Z, decoder) / pairs.shape[1]
 
         if self.sampled:
-            everything = self.n**2 * mean(softplus, self._draw(self.n, 2, min(count, MOST_PAIRS)))
+            all_pairs = self.n**2 * mean(softplus, self._draw(self.n, 2, min(count, MOST_PAIRS)))
             edges = edges if count <= MOST_PAIRS else edges[:, self._draw(count, MOST_PAIRS)]
         else:
-            everything = _AllPairs.apply(decoder, TILE * wide, Z, *trained)
+            all_pairs = sum_batches(self._tiles(decoder), Z, decoder)
         correction = mean(lambda x: per_edge * softplus(-x) - per_non_edge * softplus(x), edges)
-        return per_non_edge * everything + count * correction
+        return per_non_edge * all_pairs + count * correction
+
+    def _tiles(self, decoder: PairDecoder) -> Iterator[Batch]:
+        """Cut the n x n pairs into square tiles. One above the diagonal brings its mirror image."""
+        runs = torch.arange(self.n, device=self.edges.device).split(TILE * self.growth)
+        for i, sources in enumerate(runs):
+            yield decoder.tile_loss, sources, sources
+            for targets in runs[i + 1 :]:
+                yield decoder.mirrored_loss, sources, targets
 
     def _draw(self, below: int, *shape: int) -> Tensor:
         return torch.randint(below, shape, generator=self.generator, device=self.edges.device)

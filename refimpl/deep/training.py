@@ -1,22 +1,22 @@
-"""The one training loop of the neural models, and the settings that they share."""
+"""The training loop of the neural methods' classes, and the settings that they share."""
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from refimpl.core import Method
+from refimpl.core import Embedding, GraphLike, Method
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_number
 from refimpl.core.progress import progress_bar
 
-if hasattr(os, "register_at_fork"):  # PyTorch would wait for ever for its parent's threads
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+_FIRST_PROCESS = os.getpid()
 
 
 def train(
@@ -31,8 +31,9 @@ def train(
 
     `should_stop` is asked after each step, with dropout and gradients off.
     """
-    optimiser, losses = torch.optim.Adam(model.parameters(), lr=learning_rate, fused=True), []
-    with progress_bar(steps, "training") as bar, torch.enable_grad():
+    optimiser = torch.optim.Adam(model.parameters(), lr=learning_rate, fused=True)
+    losses = []
+    with safe_torch(), progress_bar(steps, "training") as bar, torch.enable_grad():
         for _ in range(steps):
             model.train()
             optimiser.zero_grad()
@@ -50,6 +51,23 @@ def train(
     return np.array(losses)
 
 
+@contextmanager
+def safe_torch() -> Iterator[None]:
+    """Keep PyTorch from hanging in a forked process, and name a lack of memory in one line."""
+    threads = torch.get_num_threads()
+    if os.getpid() != _FIRST_PROCESS:  # it would wait for ever for its parent's threads
+        torch.set_num_threads(1)
+    try:
+        yield
+    except RuntimeError as error:  # on a CPU, PyTorch has no separate class for this error
+        if isinstance(error, torch.cuda.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
+            raise ValueError("there is not enough memory for the network; lower dim") from error
+        raise
+    finally:
+        if os.getpid() != _FIRST_PROCESS:
+            torch.set_num_threads(threads)
+
+
 @dataclass(frozen=True, kw_only=True)
 class NeuralMethod(Method):
     """A method that trains a neural network.
@@ -58,17 +76,20 @@ class NeuralMethod(Method):
         epochs: The number of passes over the graph. Where a pass is one step, the default is 200.
         learning_rate: Adam's step size.
         device: Where PyTorch computes, such as "cpu" or "cuda".
+        most_gib: A network that needs more memory than this is refused at once.
     """
 
     epochs: int | None = None
     learning_rate: float = 0.01
     device: str = "cpu"
+    most_gib: float = 16
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.epochs is not None:
             check_integer("epochs", self.epochs, low=1)
         check_number("learning_rate", self.learning_rate)
+        check_number("most_gib", self.most_gib)
         try:
             object.__setattr__(self, "device", str(torch.device(self.device)))
         except (RuntimeError, TypeError):
@@ -76,8 +97,20 @@ class NeuralMethod(Method):
                 f'device must be "cpu", "cuda" or the like, not {self.device!r}'
             ) from None
 
-    def _schedule(self) -> dict[str, Any]:
-        return {"steps": self.epochs or 200, "learning_rate": self.learning_rate}
+    def embed(self, graph: GraphLike) -> Embedding:
+        """Return one vector for each node of the graph."""
+        with safe_torch():
+            return super().embed(graph)
+
+    def _require_memory(self, sizes: Sequence[int], rows: int) -> None:
+        """Refuse a network with layers of these sizes, run on this many rows, if it is too big."""
+        numbers = sum(n_in * n_out + rows * n_out for n_in, n_out in pairwise(sizes))
+        gib = 16 * numbers / 2**30  # four floats each: for a weight, its gradient and Adam's means
+        if gib > self.most_gib:
+            raise ValueError(
+                f"layers of sizes {list(sizes)} need about {gib:,.3g} GiB of memory to train; "
+                f"lower dim, or raise most_gib from {self.most_gib:g}"
+            )
 
     def _generator(self) -> torch.Generator:
         try:

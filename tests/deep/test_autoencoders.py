@@ -21,7 +21,7 @@ from refimpl.deep import (
     SourceTargetAE,
     losses,
 )
-from refimpl.deep.layers import dropout, outward_propagation, symmetric_propagation
+from refimpl.deep.layers import apply_dropout, outward_propagation, symmetric_propagation
 from refimpl.gravity import Gravity, GravityAE, GravityVAE
 from tests.graphs import dense, graph_of, graphs, simple
 
@@ -47,6 +47,13 @@ def negated(base):
     return Negated()
 
 
+class Squashed(Gravity):
+    """A student's variation that leaves `forward` alone."""
+
+    def positions(self, Z):
+        return Z[..., :-1].tanh()
+
+
 def every_pair(Z, decoder):
     return decoder(Z[:, None], Z[None])
 
@@ -67,6 +74,10 @@ DECODERS = {
     ),
     "trained": (Bilinear(), lambda Z, decoder: Z @ decoder.W @ Z.T),
     "changed dot": (negated(InnerProduct), every_pair),
+    "changed positions": (
+        Squashed(),
+        lambda Z, _: Z[:, 5] - (squares(Z[:, :5].tanh()) + 0.01).log(),
+    ),
     "changed gravity": (negated(Gravity), every_pair),
 }
 
@@ -149,7 +160,7 @@ def test_the_sparse_encoder_is_the_dense_one_in_value_and_gradient(graph, with_f
 
 
 def test_sparse_dropout_keeps_the_mean_and_its_gradient_sees_the_same_entries():
-    thinned = dropout(deep.SparseMatrix(np.triu(np.ones((80, 90)))), 0.25, generator())
+    thinned = apply_dropout(deep.SparseMatrix(np.triu(np.ones((80, 90)))), 0.25, generator())
     W = torch.eye(90, requires_grad=True)
     M = thinned @ W
     assert M.sum().item() / np.triu(np.ones((80, 90))).sum() == pytest.approx(1, abs=0.04)
@@ -207,7 +218,22 @@ def test_a_missing_device_and_a_missing_library_are_named(karate):
     assert errors.rstrip().endswith('pip install ".[deep]"')
 
 
-def test_the_quick_softplus_holds_at_both_extremes():
-    x = torch.tensor([-500.0, -3, 0, 3, 500])
-    expected = torch.nn.functional.softplus(x).sum(), x.sigmoid()
-    torch.testing.assert_close(deep.decoders.softplus_and_slope(x), expected)
+def test_overriding_forward_changes_what_an_autoencoder_trains(karate):
+    class Shifted(deep.GraphAutoencoder):
+        def forward(self, S, X):
+            return super().forward(S, X) + 1
+
+    out = torch.randn(34, 8, generator=generator())
+    for noise, size in (lambda: None, 8), (generator, 4):
+        stock, shifted = (
+            kind(lambda S, X: out, InnerProduct(), lambda _, Z: Z.sum(), noise()).loss(None, None)
+            for kind in (deep.GraphAutoencoder, Shifted)
+        )
+        assert shifted > stock + 34 * size - 1
+
+
+def test_editing_a_stock_decoder_changes_the_whole_loss(karate, monkeypatch):
+    monkeypatch.setattr(Gravity, "forward", lambda _, a, b: a[..., 0] * b[..., 1])
+    Z = torch.randn(34, 3, generator=generator()).double()
+    loss = Reconstruction(karate.adjacency, generator())(Gravity(), Z)
+    torch.testing.assert_close(loss, papers_loss(torch.outer(Z[:, 0], Z[:, 1]), karate))

@@ -34,7 +34,7 @@ def test_it_classifies_nodes_that_training_never_saw(cora):
     fitted = GCN().fit(showing(cora, old[:300]).subgraph(old))
     assert (fitted.predict(cora) == cora.labels)[new].mean() > 0.75
     assert fitted.embed(cora).nodes.equals(cora.nodes)
-    with pytest.raises(ValueError, match="needs the 1,433 features"):
+    with pytest.raises(ValueError, match="fitted on 1,433 features"):
         fitted.predict(cora.replace(features=None))
 
 
@@ -74,8 +74,8 @@ def test_nodes_may_have_several_labels():
 def test_without_labels_or_features_the_limits_are_named(karate):
     with pytest.raises(ValueError, match="no labels"):
         GCN().embed(karate.replace(labels=None))
-    with pytest.raises(ValueError, match="only the same nodes"):
-        GCN(epochs=1).fit(karate).predict(karate.subgraph(range(9)))
+    with pytest.raises(ValueError, match="no input for new nodes"):
+        GCN(epochs=1).fit(karate.subgraph(range(20))).predict(karate)
 
 
 def test_features_that_are_quantities_keep_their_meaning_in_any_unit():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from refimpl import evaluation
 from refimpl.deep import DNGR, SDNE
-from refimpl.deep.dngr import positive_pmi, random_surfing
+from refimpl.deep.dngr import denoising_loss, positive_pmi, surf
 from refimpl.deep.sdne import draw_neighbours, first_order_loss, second_order_loss
 from tests.graphs import assert_frequencies, dense, graph_of, graphs
 
@@ -37,17 +37,27 @@ def test_the_first_order_term_acts_even_in_batches_of_two(karate):
 
 
 @given(graphs(directed=False), st.integers(1, 6), st.sampled_from([0.5, 0.98, 1]))
-def test_surfing_and_its_pmi_are_the_papers(graph, steps, damping):
-    eye = np.eye(graph.n_nodes)
-    A = dense(graph) * (1 - eye)
-    P, where, M = A / np.maximum(A.sum(axis=1, keepdims=True), 1e-300), eye, 0
-    for _ in range(steps):
-        where = damping * where @ P + (1 - damping) * eye
-        M = M + where * (1 - eye)
-    ours = random_surfing(graph.adjacency, steps, damping)
-    np.testing.assert_allclose(ours, M, atol=1e-5)
-    chance = np.maximum(np.outer(M.sum(axis=1), M.sum(axis=0)) / M.sum(), 1e-300)
-    np.testing.assert_allclose(positive_pmi(ours), np.log(np.maximum(M / chance, 1)), atol=1e-4)
+def test_surfing_has_its_closed_form(graph, steps, damping):
+    off_diagonal = 1 - np.eye(graph.n_nodes)
+    A = dense(graph) * off_diagonal
+    P = A / np.maximum(A.sum(axis=1, keepdims=True), 1e-300)
+    expected = sum(
+        damping**t * (1 + (steps - t) * (1 - damping)) * np.linalg.matrix_power(P, t)
+        for t in range(1, steps + 1)
+    )
+    M = surf(graph.adjacency, np.arange(graph.n_nodes), steps, damping)
+    np.testing.assert_allclose(M, expected * off_diagonal, atol=1e-5)
+
+
+def test_positive_pmi_by_hand():
+    M = np.array([[0.0, 3, 0], [1, 4, 0], [0, 0, 0]])
+    expected = np.log([[1, 3 * 8 / (3 * 7), 1], [1 * 8 / (5 * 1), 1, 1], [1, 1, 1]])
+    np.testing.assert_allclose(positive_pmi(M, M.sum(axis=0)), expected)
+
+
+def test_denoising_is_measured_against_the_whole_row():
+    rows, generator = torch.ones(50, 8), torch.Generator().manual_seed(0)
+    assert denoising_loss(lambda H: H, torch.ones_like, rows, 0.5, generator) == 0
 
 
 @pytest.mark.parametrize("method", [SDNE, DNGR])

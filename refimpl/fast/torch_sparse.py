@@ -1,4 +1,4 @@
-"""A constant sparse matrix that gradients can flow through."""
+"""Products with a constant CSR matrix in PyTorch, with the transpose cached for the gradient."""
 
 import copy
 import warnings
@@ -21,11 +21,12 @@ class SparseMatrix:
 
     def __init__(self, matrix: Any, device: str = "cpu") -> None:
         matrix = sp.csr_array(matrix)
-        mirror = with_entries(matrix, np.arange(matrix.nnz)).T.tocsr()
-        self.shape, self._order = matrix.shape, torch.tensor(mirror.data, device=device)
+        transpose = with_entries(matrix, np.arange(matrix.nnz)).T.tocsr()
+        self.shape = matrix.shape
+        self._order = torch.tensor(transpose.data, device=device)
         self._rows, self._columns = (
             [torch.tensor(part.astype(np.int32), device=device) for part in (M.indptr, M.indices)]
-            for M in (matrix, mirror)
+            for M in (matrix, transpose)
         )
         self._fill(torch.tensor(matrix.data, dtype=torch.float32, device=device))
 
@@ -46,7 +47,7 @@ class SparseMatrix:
 
 def _csr(places: list[Tensor], values: Tensor, shape: tuple[int, int]) -> Tensor:
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+        warnings.simplefilter("ignore", UserWarning)  # PyTorch calls CSR tensors a beta feature
         return torch.sparse_csr_tensor(places[0], places[1], values, shape, check_invariants=False)
 
 
