@@ -14,8 +14,9 @@ from refimpl.core.arrays import Array, Matrix, zero_one
 from refimpl.core.progress import progress_bar
 from refimpl.core.scorer import row_blocks
 from refimpl.fast.graph.common_neighbours import sum_over_common
+from refimpl.fast.linalg.operators import geometric_series
 from refimpl.fast.linalg.perron import katz_decay
-from refimpl.fast.runtime.parallel import run_chunks
+from refimpl.fast.runtime.parallel import run_chunks, threads
 
 
 def common_neighbours(A: Matrix) -> Array:
@@ -46,16 +47,10 @@ def preferential_attachment(A: Matrix) -> Array:
     return np.outer(A.sum(axis=1), A.sum(axis=0))
 
 
-def katz_index(A: Matrix, decay: float, rows: Array | slice = slice(None)) -> Array:
-    """Return these rows of decay A + (decay A)^2 + ..., whose terms must die away."""
-    step = decay * sp.csr_array(A)
-    term = step[rows].toarray(order="F")  # (rows, n); column by column, as SciPy multiplies it
-    total = np.zeros_like(term)
-    negligible = 1e-9 * term.max()
-    while term.max() > negligible:
-        total += term
-        term = term @ step
-    return total
+def katz_index(A: Matrix, decay: float) -> Array:
+    """Count the walks from i to j, a walk of t steps as decay^t. The sum must converge."""
+    identity = np.eye(A.shape[0])
+    return np.linalg.inv(identity - decay * zero_one(A)) - identity  # a geometric series
 
 
 class LinkScore(Scorer):
@@ -143,13 +138,16 @@ class Katz(LinkScore):
     def __init__(self, graph: GraphLike, *, decay: float | None = None) -> None:
         super().__init__(graph)
         self.decay = katz_decay(self.leaving, decay)
+        self._later_steps = geometric_series(self.decay * self.arriving)
 
     def score_rows(self, rows: Array) -> Array:
         """Score each of these rows against every node."""
         scores = np.empty((len(rows), len(self.nodes)))
 
         def sum_walks(start: int, stop: int) -> None:
-            scores[start:stop] = katz_index(self.leaving, self.decay, rows[start:stop])
+            first_steps = self.decay * self.leaving[rows[start:stop]].T.toarray(order="C")
+            with threads(1):
+                scores[start:stop] = (self._later_steps @ first_steps).T
 
         run_chunks(sum_walks, len(rows), 32)
         return scores

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 
 from refimpl import features
+from refimpl.features.links import katz_index
 from tests.graphs import graph_of, graphs, simple
 
 
@@ -33,10 +34,15 @@ def test_blocks_and_pairs_get_the_same_scores(score, graph):
 
 
 @given(graphs())
-def test_katz_equals_its_closed_form(graph):
-    katz, A, identity = features.Katz(graph), simple(graph), np.eye(graph.n_nodes)
-    expected = np.linalg.inv(identity - katz.decay * A) - identity
-    np.testing.assert_allclose(katz.score_rows(np.arange(len(A))), expected, atol=1e-6)
+def test_the_default_decay_of_katz_converges(graph):
+    katz = features.Katz(graph)
+    expected = katz_index(graph.adjacency, katz.decay)
+    np.testing.assert_allclose(katz.score_rows(np.arange(graph.n_nodes)), expected, atol=1e-6)
+
+
+def test_katz_by_hand():
+    A = graph_of("a>b b>c a>c").adjacency
+    np.testing.assert_allclose(katz_index(A, 0.1)[0], [0, 0.1, 0.1 + 0.01], atol=1e-15)
 
 
 def test_scores_follow_arcs_forwards():

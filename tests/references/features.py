@@ -165,8 +165,7 @@ AGREEMENTS = {
     "katz": equal(
         lambda A: links.katz_index(A, 0.05),
         all_pairs(lambda graph: features.Katz(graph, decay=0.05)),
-        weighted=False,
-        loops=False,
+        tolerance=1e-7,
     ),
     "graphlet_kernel:3": equal(
         lambda A: graphlet_shares(A, 3), whole(features.GraphletKernel(size=3)), directed=False
