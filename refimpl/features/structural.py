@@ -61,7 +61,7 @@ class HandMadeFeatures(Method):
 
     Most of them span several powers of ten, so each is put on a logarithmic scale, and then divided
     by its standard deviation. The decoder is the distance. The features decide `dim`, so leave
-    it out. `table(graph)` returns them as they were before that scaling, with their names.
+    it out. `table(graph)` returns them by name, unscaled and from the weights as given.
 
     Args:
         use: The features, from "degree", "pagerank", "betweenness", "closeness", "clustering",

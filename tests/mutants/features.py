@@ -28,10 +28,10 @@ MUTANTS = [
         agrees("betweenness"),
     ),
     (
-        "the heap ignores two of its children",
+        "Dijkstra's search adds 1 in place of an edge's length",
         "fast/graph/shortest_paths.py",
-        "u(keys[c] < keys[a])",
-        "u(0)",
+        "here + lengths[k]",
+        "here + 1",
         "features/test_centralities.py::test_a_search_by_lengths_with_a_deep_heap_and_many_ties",
     ),
     (
