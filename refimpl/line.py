@@ -1,34 +1,86 @@
-"""LINE (Tang, Qu, Wang, Zhang, Yan and Mei, 2015)."""
+"""LINE (Tang, Qu, Wang, Zhang, Yan and Mei, 2015). Chapter 9 derives it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import expit as sigmoid
 
 from refimpl.core import Embedding, Graph
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.blocks import column_blocks
 from refimpl.core.checks import check_choice, check_integer
 from refimpl.core.decoders import unit_rows
 from refimpl.core.method import undirected
 from refimpl.core.progress import one_bar
 from refimpl.core.sparse import with_ways_back
-from refimpl.fast.runtime.compile import kernel
-from refimpl.fast.runtime.parallel import run_chunks
-from refimpl.fast.runtime.random import draw_uniform, new_key, open_stream
-from refimpl.fast.walks.alias import alias_draw, alias_table
-from refimpl.walk.fans import FanTiling
+from refimpl.fast.skipgram.edge_batches import EdgeBatches
+from refimpl.fast.skipgram.trainer import summed_curves, train_skipgram
+from refimpl.fast.walks.walker import draw_edges
 from refimpl.walk.learner import MOST_NEGATIVES, PairLearner
-from refimpl.walk.objectives import negative_sampling
-from refimpl.walk.steps import PADDING, Roads, lay_roads, plain_step
-from refimpl.walk.trainer import summed_curves, train_skipgram
+from refimpl.walk.objectives import negative_sampling, noise_distribution
+
+
+def edge_step(Y: Array, C: Array, i: int, j: int, noise: Array, rate: float) -> None:
+    """Take one step down the loss -log sigmoid(y_i . c_j) - sum_z log sigmoid(-y_i . c_z)."""
+    nodes = np.array([j, *noise])
+    answers = [1] + [0] * len(noise)  # yes for the edge, and no for the noise
+    errors = sigmoid(C[nodes] @ Y[i]) - answers  # the loss's derivative by each score
+    gradient_y = errors @ C[nodes]  # (dim,)
+    gradient_c = np.outer(errors, Y[i])  # (1 + negatives, dim)
+    Y[i] -= rate * gradient_y
+    np.subtract.at(C, nodes, rate * gradient_c)  # like -=, but a node drawn twice moves twice
+
+
+def train_on_edges(
+    A: Array,
+    Y: Array,
+    C: Array,
+    samples: int,
+    negatives: int,
+    learning_rate: float,
+    rng: np.random.Generator,
+) -> None:
+    """Train Y and C in place by stochastic gradient descent, on edges drawn by weight."""
+    sources, targets = np.nonzero(A)
+    edges = rng.choice(len(sources), samples, p=A[sources, targets] / A.sum())
+    degrees = A.sum(axis=0) + A.sum(axis=1)
+    noise = rng.choice(len(A), (samples, negatives), p=noise_distribution(degrees))
+    for done, edge in enumerate(edges):
+        rate = learning_rate * (1 - done / samples)
+        edge_step(Y, C, sources[edge], targets[edge], noise[done], rate)
+
+
+def line(
+    A: Matrix,
+    dim: int = 128,
+    *,
+    order: int | str = "both",
+    samples: int | None = None,
+    negatives: int = 5,
+    learning_rate: float = 0.025,
+    start: Array | None = None,
+    seed: int = 0,
+) -> Array:
+    """Keep first-order proximity, second-order proximity, or each in half of the dimensions."""
+    A = dense(A)
+    n = len(A)
+    rng = np.random.default_rng(seed)
+    training = (samples or 1000 * n, negatives, learning_rate, rng)
+    Y = rng.normal(0, 0.1 / np.sqrt(dim), (n, dim)) if start is None else start.copy()
+    first, second = np.array_split(Y, 2, axis=1) if order == "both" else (Y, Y)  # views of Y
+    if order != 2:
+        train_on_edges(A + A.T, first, first, *training)  # one table, and no direction
+    if order != 1:
+        train_on_edges(A, second, np.zeros_like(second), *training)  # a table of contexts too
+    return np.hstack([unit_rows(first), unit_rows(second)]) if order == "both" else Y
+
 
 EDGES_PER_SOURCE = 4  # drawn together, so that the source's vector is fetched once for all
 FEWEST_DRAWS = 100  # that a node can expect, however light its edges
-_FANS_PER_BLOCK = 2**18
-_FANS_PER_CHUNK = 2**14
 
 
 def usual_samples(graph: Graph) -> int:
@@ -47,35 +99,16 @@ def source_shares(A: sp.csr_array, samples: int) -> Array:
     return shares / shares.sum()
 
 
-@kernel
-def draw_edges(
-    start: int, stop: int, fans: Array, keep: Array, alias: Array, roads: Roads, key: int
-) -> None:
-    """Fill each row of `fans` with a drawn source, and the targets of edges drawn from it."""
-    for fan in range(start, stop):
-        state, uniform = draw_uniform(open_stream(key, fan))
-        fans[fan, 0] = source = alias_draw(keep, alias, 0, len(keep), uniform)
-        for column in range(1, fans.shape[1]):
-            state, edge = plain_step(roads, source, state)  # by the source's own alias table
-            fans[fan, column] = roads.indices[edge]
-
-
 def sample_edges(A: sp.csr_array, samples: int, rng: np.random.Generator) -> Iterator[Array]:
     """Draw edges in proportion to their weights. Yield blocks of rows (source, target, ...)."""
-    arguments = *alias_table(source_shares(A, samples)), lay_roads(A, directed=True)
-    for done in range(0, samples, _FANS_PER_BLOCK * EDGES_PER_SOURCE):
-        wanted = min(samples - done, _FANS_PER_BLOCK * EDGES_PER_SOURCE)
-        fans = np.empty((-(-wanted // EDGES_PER_SOURCE), 1 + EDGES_PER_SOURCE), np.int32)
-        run_chunks(draw_edges, len(fans), _FANS_PER_CHUNK, fans, *arguments, new_key(rng))
-        fans[-1, 2 + (wanted - 1) % EDGES_PER_SOURCE :] = PADDING
-        yield fans
+    return draw_edges(A, source_shares(A, samples), samples, EDGES_PER_SOURCE, rng)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LINE(PairLearner):
     """Vectors trained on edges drawn by weight, to keep first- and second-order proximity.
 
-    The usual width is 128. With both orders, each gets half of the columns, scaled to length 1,
+    The usual `dim` is 128. With both orders, each gets half of the dimensions, scaled to length 1,
     and `embedding.block(1)` is the first order alone. `score` then adds the first order's
     cosine to the product of the second order's vector and context.
 
@@ -111,29 +144,25 @@ class LINE(PairLearner):
     def _embed(self, graph: Graph, start: Embedding | None = None) -> Embedding:
         if self.order == 1:
             graph = undirected(graph, "first-order LINE")
-        rng, orders, curves = np.random.default_rng(self.seed), self._blocks(), []
-        vectors, context = self._first_tables(graph, start, rng)
+        rng = np.random.default_rng(self.seed)
+        Y, C = self._initial_vectors(graph, start, rng)
+        orders = self._blocks()
         samples = int(self.samples or usual_samples(graph))
+        n_sources = math.ceil(samples / EDGES_PER_SOURCE)
+        curves = []
         with one_bar("training", [samples] * len(orders)):
-            for order, columns in zip(
-                orders, column_blocks(vectors.shape[1], len(orders)), strict=True
-            ):
+            for order, block in zip(orders, column_blocks(Y.shape[1], len(orders)), strict=True):
                 A = graph.undirected().adjacency if order == 1 else graph.adjacency
                 objective = negative_sampling(A.sum(axis=0) + A.sum(axis=1), self.negatives)
-                vectors[:, columns], context[:, columns], losses = train_skipgram(
-                    sample_edges(with_ways_back(A) if graph.directed else A, samples, rng),
-                    FanTiling(objective, EDGES_PER_SOURCE, one_table=order == 1),
-                    vectors[:, columns],
-                    context[:, columns],
-                    n_positions=-(-samples // EDGES_PER_SOURCE),
-                    epochs=1,
-                    learning_rate=self.learning_rate,
-                    rng=rng,
+                edges = sample_edges(with_ways_back(A) if graph.directed else A, samples, rng)
+                tiling = EdgeBatches(objective, EDGES_PER_SOURCE, one_table=order == 1)
+                curve = train_skipgram(
+                    edges, tiling, Y[:, block], C[:, block], n_sources, 1, self.learning_rate, rng
                 )
-                curves.append(losses)
+                curves.append(curve)
                 if self.order == "both":
-                    vectors[:, columns] = unit_rows(vectors[:, columns])
+                    Y[:, block] = unit_rows(Y[:, block])
                 if order == 1:
-                    context[:, columns] = vectors[:, columns]
-        decoder, losses = "dot" if self.order == 1 else "context", summed_curves(curves)
-        return self._result(graph, vectors, context=context, losses=losses, decoder=decoder)
+                    C[:, block] = Y[:, block]
+        decoder = "dot" if self.order == 1 else "context"
+        return self._result(graph, Y, context=C, losses=summed_curves(curves), decoder=decoder)

@@ -1,18 +1,18 @@
-"""The binary tree behind the hierarchical softmax."""
+"""The tree of `deepwalk.huffman_tree`, in flat arrays that suit millions of nodes."""
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from refimpl.core.arrays import Array
-from refimpl.fast.runtime.compile import kernel
 
 
 class Paths(NamedTuple):
-    """For each node, the yes-or-no questions whose answers single it out.
+    """For each node, the output vectors on its path, and the answer that is right at each.
 
-    Node u's questions are `rows[bounds[u]:bounds[u + 1]]`, each a row of the output table, and
-    `answers` holds 1 for yes and 0 for no.
+    Node u's path is `rows[bounds[u]:bounds[u + 1]]`, each a row of the output table, and `answers`
+    holds 1 for yes and 0 for no.
     """
 
     bounds: Array
@@ -28,40 +28,43 @@ class Paths(NamedTuple):
 def huffman_paths(counts: Array) -> Paths:
     """Build the tree with the shortest average path, for leaves visited `counts` times.
 
-    Its n - 1 forks are numbered in the order in which they are made, so the root is the last.
+    Its n - 1 internal nodes are numbered as they are made, so the root is the last.
 
     >>> np.diff(huffman_paths(np.array([1, 1, 2, 4])).bounds).tolist()
     [3, 3, 2, 1]
     """
     n = len(counts)
-    weight = np.concatenate([counts, np.zeros(n - 1)])  # the leaves, then the forks
-    parent, depth = np.zeros(2 * n - 1, np.int64), np.zeros(2 * n - 1, np.int64)
-    side = np.zeros(2 * n - 1, np.int8)
-    _join_lightest(np.argsort(counts, kind="stable"), weight, parent, side, depth)
+    parent, side, depth = _join_lightest(counts)
     bounds = np.concatenate([[0], np.cumsum(depth[:n])])
-    rows, answers = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.int8)
+    rows = np.empty(bounds[-1], np.int32)
+    answers = np.empty(bounds[-1], np.int8)
     leaves = climbers = np.flatnonzero(depth[:n])
     while len(leaves):  # all leaves climb together, one level at a time
         places = bounds[leaves] + depth[climbers] - 1
-        rows[places], answers[places] = parent[climbers] - n, side[climbers]
+        rows[places] = parent[climbers] - n
+        answers[places] = side[climbers]
         below_root = depth[climbers] > 1
-        leaves, climbers = leaves[below_root], parent[climbers[below_root]]
+        leaves = leaves[below_root]
+        climbers = parent[climbers[below_root]]
     return Paths(bounds, rows, answers)
 
 
-@kernel
-def _join_lightest(leaves: Array, weight: Array, parent: Array, side: Array, depth: Array) -> None:
-    """Join the two lightest trees until one is left. New forks come out sorted by weight."""
-    n = len(leaves)
-    next_leaf, next_fork = 0, n
-    for fork in range(n, 2 * n - 1):
-        for branch in range(2):
-            no_fork = next_fork == fork
-            if next_leaf < n and (no_fork or weight[leaves[next_leaf]] <= weight[next_fork]):
-                child, next_leaf = leaves[next_leaf], next_leaf + 1
-            else:
-                child, next_fork = next_fork, next_fork + 1
-            parent[child], side[child] = fork, branch
-            weight[fork] += weight[child]
-    for child in range(2 * n - 3, -1, -1):
+def _join_lightest(counts: Array) -> tuple[Array, Array, Array]:
+    """Return the parent, side and depth of the n leaves, and then of the internal nodes."""
+    n = len(counts)
+    weight = np.asarray(counts).tolist()
+    leaves = deque(np.argsort(counts, kind="stable").tolist())
+    joined: deque[int] = deque()  # each is heavier than the one before, so no heap is needed
+    parent, side, depth = ([0] * (2 * n - 1) for _ in range(3))
+    for node in range(n, 2 * n - 1):
+        weight.append(0)
+        for answer in 0, 1:
+            leaf_is_next = leaves and (not joined or weight[leaves[0]] <= weight[joined[0]])
+            child = leaves.popleft() if leaf_is_next else joined.popleft()
+            parent[child] = node
+            side[child] = answer
+            weight[node] += weight[child]
+        joined.append(node)
+    for child in reversed(range(2 * n - 2)):
         depth[child] = depth[parent[child]] + 1
+    return np.array(parent), np.array(side), np.array(depth)

@@ -1,8 +1,8 @@
-"""What skip-gram minimises, in plain array code.
+"""The two losses of skip-gram, as formulas and in the form that the classes train on.
 
-Both objectives ask yes-or-no questions about a centre node's vector y. Each question has a
-vector c of its own, and the model answers yes with probability sigmoid(y . c). The trainer
-follows the gradients of these functions; the tests hold it to that.
+Both are sums of logistic losses on scores y . c, for a centre node's vector y and some output
+vectors c. Training needs only their gradients, which `deepwalk.hierarchical_softmax_step` and
+`node2vec.negative_sampling_step` hold: to train on another loss, change those.
 """
 
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def softplus(x: Array) -> Array:
 
 
 def hierarchical_softmax_loss(y: Array, forks: Array, answers: Array) -> float:
-    """Return -log Pr(u | v), for v's vector y and the vectors of the forks on the path to u."""
+    """Return -log Pr(u | v), from v's vector y and those of the internal nodes on the path to u."""
     signs = 2.0 * answers - 1  # +1 for yes and -1 for no
     return float(softplus(-signs * (forks @ y)).sum())
 
@@ -51,28 +51,29 @@ def negative_sampling_loss(y: Array, context: Array, noise: Array) -> float:
 def tile_loss(centres: Array, questions: Array, asked: Array, yes: Array) -> float:
     """Return the loss of many pairs at once, under either objective.
 
-    Centre i is asked question j with weight `asked[i, j]`, of which `yes[i, j]` has the answer yes.
+    Centre i and output vector j (a row of `questions`) make a term of the weight `asked[i, j]`, of
+    which `yes[i, j]` has the answer yes.
     """
     scores = centres @ questions.T
     return float((yes * softplus(-scores) + (asked - yes) * softplus(scores)).sum())
 
 
 class Objective(NamedTuple):
-    """The questions that one (centre, context) pair asks."""
+    """The output vectors that one (centre, context) pair is scored against."""
 
-    paths: Paths  # the questions that belong to the context
-    negatives: int  # and this many about noise nodes, whose answer is no
+    paths: Paths  # those that belong to the context
+    negatives: int  # and those of this many noise nodes, whose answer is no
     keep: Array  # the alias table of the noise
     alias: Array
 
 
 def hierarchical_softmax(counts: Array) -> Objective:
-    """Ask the way to the context at each fork of a Huffman tree."""
+    """Score a pair at each internal node on the context's path in a Huffman tree."""
     return Objective(huffman_paths(counts), 0, np.empty(0), np.empty(0, np.int32))
 
 
 def negative_sampling(counts: Array, negatives: int) -> Objective:
-    """Ask "is this your context?" of the context, and of `negatives` noise nodes."""
+    """Score a pair against the context's own vector, and those of `negatives` noise nodes."""
     n = len(counts)
     itself = Paths(np.arange(n + 1), np.arange(n, dtype=np.int32), np.ones(n, np.int8))
     return Objective(itself, int(negatives), *alias_table(noise_distribution(counts)))

@@ -1,19 +1,19 @@
-"""What the methods that learn from walks share: walk, count, train."""
+"""The base classes of the methods that learn from walks: DeepWalk, node2vec and Walklets."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from refimpl.core import Embedding, Graph
+from refimpl.core import Embedding, Graph, GraphLike
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer
-from refimpl.walk.corpus import WalkCorpus
+from refimpl.fast.skipgram.trainer import train_skipgram
+from refimpl.fast.skipgram.windows import Windows
+from refimpl.fast.walks.corpus import StoredWalks, WalkCorpus, count_visits
 from refimpl.walk.learner import PairLearner
-from refimpl.walk.objectives import Objective
-from refimpl.walk.tiles import WindowTiling
-from refimpl.walk.trainer import count_visits, train_skipgram
-from refimpl.walk.walks import LONGEST_WALK
+from refimpl.walk.objectives import Objective, window_weights
+from refimpl.walk.walks import LONGEST_WALK, Walks, read_walks
 
 WIDEST_WINDOW = 1000
 MOST_AUTOMATIC_EPOCHS = 20
@@ -21,7 +21,7 @@ MOST_AUTOMATIC_EPOCHS = 20
 
 @dataclass(frozen=True, kw_only=True)
 class WalkLearner(PairLearner):
-    """A method that finds its pairs in random walks. The usual width is 128.
+    """A method that finds its pairs in random walks. The usual `dim` is 128.
 
     Walks follow weights and directions, and stop at a dead end.
 
@@ -43,16 +43,42 @@ class WalkLearner(PairLearner):
         if self.epochs is not None:
             check_integer("epochs", self.epochs, low=1)
 
+    def embed(
+        self, graph: GraphLike, start: Embedding | None = None, *, walks: Walks | None = None
+    ) -> Embedding:
+        """Return one vector for each node of the graph.
+
+        Args:
+            graph: The graph.
+            start: An earlier embedding. Each node that it knows by name begins from its vector.
+            walks: Walks to train on, in place of those that `walks_per_node` and `walk_length`
+                describe: a NumPy matrix of row numbers padded with -1, as `random_walks` returns,
+                or lists of node names. They may leave the edges, but must visit every node that
+                has one. They are shuffled, and read once unless `epochs` is set.
+        """
+        return self._embed(self._accept(graph), start, walks)
+
+    @abstractmethod
+    def _embed(
+        self, graph: Graph, start: Embedding | None = None, walks: Walks | None = None
+    ) -> Embedding: ...
+
     def _bias(self) -> tuple[float, float]:
         return 1.0, 1.0
 
-    def _walk(self, graph: Graph) -> tuple[WalkCorpus, Array, int]:
-        """Return the walks, how often they visit each node, and the number of epochs."""
-        p, q = self._bias()
-        walks = WalkCorpus(graph, self.walks_per_node, self.walk_length, p=p, q=q, seed=self.seed)
-        counts = count_visits(walks, graph.n_nodes, len(walks))
-        shortfall = round(len(walks) * self.walk_length / int(counts.sum()))
-        return walks, counts, self.epochs or min(shortfall, MOST_AUTOMATIC_EPOCHS)
+    def _corpus(
+        self, graph: Graph, walks: Walks | None
+    ) -> tuple[WalkCorpus | StoredWalks, Array, int]:
+        """Return the walks in blocks, how often they visit each node, and the number of epochs."""
+        if walks is not None:
+            if self._bias() != (1, 1):
+                raise ValueError("p and q cannot steer walks that are already made; leave them out")
+            stored = StoredWalks(*read_walks(graph, walks), self.seed)
+            return stored, count_visits(stored, graph.n_nodes), self.epochs or 1
+        corpus = WalkCorpus(graph, self.walks_per_node, self.walk_length, *self._bias(), self.seed)
+        counts = count_visits(corpus, graph.n_nodes)
+        shortfall = round(len(corpus) * self.walk_length / int(counts.sum()))
+        return corpus, counts, self.epochs or min(shortfall, MOST_AUTOMATIC_EPOCHS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,21 +101,18 @@ class SkipGram(WalkLearner):
     def _objective(self, counts: Array) -> Objective:
         """Choose the loss, given how often the walks visit each node."""
 
-    def _embed(self, graph: Graph, start: Embedding | None = None) -> Embedding:
+    def _embed(
+        self, graph: Graph, start: Embedding | None = None, walks: Walks | None = None
+    ) -> Embedding:
         rng = np.random.default_rng(self.seed)
-        vectors, questions = self._first_tables(graph, start, rng)
-        walks, counts, epochs = self._walk(graph)
+        Y, C = self._initial_vectors(graph, start, rng)
+        corpus, counts, epochs = self._corpus(graph, walks)
         objective = self._objective(counts)
-        has_context = objective.negatives > 0  # the forks of a tree belong to no node
-        vectors, questions, losses = train_skipgram(
-            walks,
-            WindowTiling(objective, self.window),
-            vectors,
-            questions if has_context else np.zeros_like(questions),
-            n_positions=int(counts.sum()),
-            epochs=epochs,
-            learning_rate=self.learning_rate,
-            rng=rng,
-        )
-        context, decoder = (questions, "mutual") if has_context else (None, "cosine")
-        return self._result(graph, vectors, context=context, losses=losses, decoder=decoder)
+        has_tree = objective.negatives == 0
+        if has_tree:
+            C[:] = 0  # a tree's vectors belong to no node, so `start` has none to give
+        tiling = Windows(objective, window_weights(self.window))
+        losses = train_skipgram(corpus, tiling, Y, C, counts.sum(), epochs, self.learning_rate, rng)
+        if has_tree:
+            return self._result(graph, Y, losses=losses, decoder="cosine")
+        return self._result(graph, Y, context=C, losses=losses, decoder="mutual")

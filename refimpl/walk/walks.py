@@ -1,21 +1,23 @@
-"""Random walks: weighted, directed, and biased by node2vec's p and q."""
+"""Random walks as arrays: those that the package draws, and those that a caller supplies."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Set
 
 import numpy as np
+import pandas as pd
 
-from refimpl.core import GraphLike, Names, as_graph
+from refimpl.core import Graph, GraphLike, Names, as_graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_number, check_seed
+from refimpl.core.names import list_some
 from refimpl.core.progress import progress_bar
-from refimpl.fast.runtime.parallel import run_chunks
-from refimpl.fast.runtime.random import new_key
-from refimpl.walk.steps import Roads, fill_walks, lay_roads
+from refimpl.fast.walks.walker import PADDING, csr_graph, walk_from
+
+Walks = Array | Iterable[Iterable[Hashable]]
 
 LONGEST_WALK = 100_000
 MOST_STEPS_RETURNED = 2**31
-_STEPS_PER_CHUNK = 2**16
+_SAMPLE = 1000  # steps
+_FORMS = "walks must be a NumPy matrix of row numbers, or lists of node names"
 
 
 def random_walks(
@@ -60,32 +62,73 @@ def random_walks(
             f"{n_walks:,} walks of {walk_length} nodes need {n_walks * walk_length / 2**28:,.0f} "
             "GiB, and the limit is 8; ask for fewer at a time with starts or walks_per_node"
         )
-    roads = lay_roads(graph.adjacency, directed=graph.directed, q=q)
+    csr = csr_graph(graph.adjacency, directed=graph.directed, q=q)
     rng = np.random.default_rng(seed)
     with progress_bar(n_walks, "walking") as bar:
         origins = np.tile(origins, walks_per_node)
-        return walk_from(roads, origins, walk_length, p, q, rng, advance=bar.update)
-
-
-def walk_from(
-    roads: Roads,
-    origins: Array,
-    walk_length: int,
-    p: float,
-    q: float,
-    rng: np.random.Generator,
-    advance: Callable[[int], Any] | None = None,
-) -> Array:
-    """Take one walk from each of the rows `origins`, on all threads."""
-    walks = np.empty((len(origins), walk_length), np.int32)
-    walks[:, 0] = origins
-    chunk = max(1, _STEPS_PER_CHUNK // walk_length)
-    arguments = walks, np.empty(len(walks), np.uint64), roads, float(p), float(q), new_key(rng)
-    run_chunks(fill_walks, len(walks), chunk, *arguments, advance=advance)
-    return walks
+        return walk_from(csr, origins, walk_length, p, q, rng, advance=bar.update)
 
 
 def check_bias(p: float, q: float) -> None:
     """Require values of p and q whose reciprocals are safe to compute with."""
     check_number("p", p, low=1e-12, high=1e12, closed=True)
     check_number("q", q, low=1e-12, high=1e12, closed=True)
+
+
+def read_walks(graph: Graph, walks: Walks) -> tuple[Array, Array]:
+    """Check a caller's walks. Return their nodes' rows end to end, and each walk's length."""
+    if isinstance(walks, np.ndarray) and walks.dtype.kind in "iuf":
+        rows, lengths = _read_matrix(graph, walks)
+    else:
+        rows, lengths = _read_names(graph, walks)
+    if lengths.max(initial=0) > LONGEST_WALK:
+        raise ValueError(f"a walk may have at most {LONGEST_WALK:,} nodes, not {lengths.max():,}")
+    missed = graph.linked.copy()
+    missed[rows[np.repeat(lengths > 1, lengths)]] = False
+    if missed.any():
+        raise ValueError(
+            f"no walk of two or more nodes visits {list_some(graph.nodes[missed])}; "
+            "add walks through them, or embed a subgraph without them"
+        )
+    return rows, lengths
+
+
+def _read_matrix(graph: Graph, walks: Array) -> tuple[Array, Array]:
+    if walks.ndim != 2 or walks.dtype.kind == "f":
+        raise ValueError(f"{_FORMS}, not an array of {walks.dtype} with the shape {walks.shape}")
+    outside = walks[(walks < PADDING) | (walks >= graph.n_nodes)]
+    if len(outside):
+        raise ValueError(f"a graph of {graph.n_nodes} nodes has no row {outside[0]}; {_FORMS}")
+    real = walks != PADDING
+    if (real[:, 1:] > real[:, :-1]).any():
+        raise ValueError("-1 marks the end of a walk, so no node may follow it")
+    rows = walks[real]
+    _refuse_mix_up(graph, rows[:_SAMPLE], graph.nodes.get_indexer(rows[:_SAMPLE]), "node names")
+    return rows, real.sum(axis=1)
+
+
+def _read_names(graph: Graph, walks: Walks) -> tuple[Array, Array]:
+    if isinstance(walks, pd.DataFrame | Mapping) or not isinstance(walks, Iterable):
+        raise TypeError(f"{_FORMS}, not {type(walks).__name__}")
+    names: list[Hashable] = []
+    lengths = []
+    for walk in walks:
+        if isinstance(walk, str | bytes | Set) or not isinstance(walk, Iterable):
+            raise TypeError(f"{_FORMS}, but one walk is of the type {type(walk).__name__}")
+        nodes = list(walk)
+        names += nodes
+        lengths.append(len(nodes))
+    rows = graph.rows(names)
+    if graph.nodes.dtype.kind in "iu":
+        _refuse_mix_up(graph, rows[:_SAMPLE], np.array(names[:_SAMPLE], int), "row numbers")
+    return rows, np.array(lengths, int)
+
+
+def _refuse_mix_up(graph: Graph, rows: Array, other_rows: Array, other_reading: str) -> None:
+    """Where names are numbers, refuse walks that follow the edges far better if read otherwise."""
+    if len(rows) < 2 or other_rows.min() < 0 or other_rows.max() >= graph.n_nodes:
+        return
+    on_edges = np.mean(graph.adjacency[rows[:-1], rows[1:]] > 0)
+    otherwise = np.mean(graph.adjacency[other_rows[:-1], other_rows[1:]] > 0)
+    if otherwise > on_edges + 0.25:
+        raise ValueError(f"these walks follow the edges only if read as {other_reading}; {_FORMS}")

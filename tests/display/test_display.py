@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from refimpl import Embedding, Graph, display
-from refimpl.walk.steps import bias
+from refimpl.fast.runtime.csr import find_entry
 from tests.graphs import graph_of
 
 NAMES = [r"$\broken{$", "_hidden", "<b>&"]
@@ -69,8 +69,8 @@ def test_a_loss_curve_shows_the_losses():
 
 
 def test_a_listing_is_the_real_source_even_of_a_kernel():
-    listing = display.source(bias)
-    assert repr(listing) == inspect.getsource(bias.py_func).rstrip()
+    listing = display.source(find_entry)
+    assert repr(listing) == inspect.getsource(find_entry.py_func).rstrip()
     assert "&gt;" in listing._repr_html_() and repr(listing) in listing._repr_markdown_()
 
 

@@ -1,4 +1,5 @@
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,10 +8,12 @@ from scipy.special import expit
 
 from refimpl import as_graph
 from refimpl.fast.linalg.perron import spectral_radius
-from refimpl.fast.runtime.products import multiply, transpose
-from refimpl.fast.skipgram.sigmoid import fast_sigmoid
-from refimpl.fast.walks.bloom_filter import has_entry, make_sieve
+from refimpl.fast.runtime import products
+from refimpl.fast.skipgram.gradient import fast_sigmoid
+from refimpl.fast.walks.bloom_filter import bloom_filter, has_entry
 from tests.graphs import dense, graphs
+
+multiply, transpose = numba.njit(products.multiply), numba.njit(products.transpose)
 
 
 def test_the_fast_sigmoid_is_right_to_five_decimals():
@@ -29,11 +32,11 @@ def test_a_small_product_equals_numpys_and_writes_nowhere_else(rows, inner, colu
 
 
 @given(graphs(most=40))
-def test_the_sieve_never_changes_an_answer(graph):
+def test_the_bloom_filter_never_changes_an_answer(graph):
     rows = graph.adjacency.indptr, graph.adjacency.indices
-    sieve, A = make_sieve(*rows), dense(graph)
+    bits, A = bloom_filter(*rows), dense(graph)
     for row in np.flatnonzero(A.any(axis=1)):
-        found = [has_entry(*rows, sieve, row, column) for column in range(len(A))]
+        found = [has_entry(*rows, bits, row, column) for column in range(len(A))]
         assert found == (A[row] > 0).tolist()
 
 
@@ -56,3 +59,12 @@ def test_a_transpose_equals_numpys_and_writes_nowhere_else(rows, columns):
     )
     transpose(A, room[: A.size].reshape(columns, rows))
     assert np.array_equal(room[: A.size], A.T.ravel()) and not room[A.size :].any()
+
+
+def test_simd_refuses_numbers_whose_bytes_it_would_misread():
+    single, double = np.ones((32, 32), np.float32), np.ones((32, 32))
+    for B, out in (double, single), (single, double), (single.T, single), (single.astype(int),) * 2:
+        with pytest.raises(numba.TypingError, match="SIMD needs contiguous rows"):
+            multiply(single, B, out.copy())
+    with pytest.raises(numba.TypingError, match="SIMD needs contiguous rows"):
+        transpose(double, single)

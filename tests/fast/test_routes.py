@@ -12,15 +12,15 @@ from refimpl.walk import DeepWalk
 from tests.graphs import ROOT, graph_of
 
 CHECKS = """
-import numpy as np, scipy.sparse as sp
+import numba, numpy as np, scipy.sparse as sp
 from refimpl.fast.runtime import compile, products, simd
 from refimpl.walk import DeepWalk
 from tests.graphs import graph_of
-rng = np.random.default_rng(0)
+rng, multiply = np.random.default_rng(0), numba.njit(lambda *M: products.multiply(*M))
 for columns in 3, 16, 32, 45, 100:
     A, B = rng.random((7, 9), np.float32), rng.random((9, columns), np.float32)
     out, S = np.zeros((7, columns), np.float32), sp.csr_array(A * (A > 0.5))
-    products.multiply(A, B, out)
+    multiply(A, B, out)
     np.testing.assert_allclose(out, A @ B, rtol=1e-5)
     products.multiply_sparse(0, 7, S.indptr, S.indices, S.data, B, out)
     np.testing.assert_allclose(out, S @ B, rtol=1e-5)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl import datasets, threads
+from refimpl.fast.walks.corpus import WalkCorpus
 from refimpl.walk import random_walks
-from refimpl.walk.corpus import WalkCorpus
 from tests.graphs import assert_frequencies, dense, graph_of, graphs
 
 KITE = "t-v v-x v-y t-x v-z y-z v-v"
@@ -68,7 +68,7 @@ def test_too_many_walks_are_refused_at_once(karate):
 
 
 def test_a_corpus_repeats_and_gives_each_sink_an_arc():
-    corpus = WalkCorpus(graph_of("a>b c>d", nodes="abcde"), 3, 4)
+    corpus = WalkCorpus(graph_of("a>b c>d", nodes="abcde"), 3, 4, 1, 1, 0)
     first, second = (np.concatenate(list(corpus)).tolist() for _ in range(2))
     assert first == second
     assert sorted(first) == [[0, 1, -1, -1]] * 6 + [[2, 3, -1, -1]] * 6

@@ -31,8 +31,9 @@ class _Lanes(types.Type):
 
 
 def _vector(dtype: Any) -> Any:
-    single = dtype == types.float32
-    return ir.VectorType(*((ir.FloatType(), LANES) if single else (ir.DoubleType(), DOUBLE_LANES)))
+    if dtype == types.float32:
+        return ir.VectorType(ir.FloatType(), LANES)
+    return ir.VectorType(ir.DoubleType(), DOUBLE_LANES)
 
 
 register_model(_Lanes)(
@@ -51,13 +52,21 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.load(_address(context, builder, signature.args[0], arguments), align=4)
 
 
+def _require(dtype: Any, *matrices: Any) -> None:
+    """Refuse to compile for matrices whose bytes would be misread."""
+    if any(matrix.dtype != dtype or matrix.layout == "F" for matrix in matrices):
+        raise numba.TypingError(f"SIMD needs contiguous rows of {dtype}, not {matrices}")
+
+
 @_intrinsic
 def zeros(typing_context: Any, matrix: Any) -> Any:
+    _require(types.float32 if matrix.dtype != types.float64 else matrix.dtype, matrix)
     return _Lanes(matrix.dtype)(matrix), lambda *_: _vector(matrix.dtype)(None)
 
 
 @_intrinsic
 def load(typing_context: Any, matrix: Any, row: Any, column: Any) -> Any:
+    _require(matrix.dtype, matrix)
     return _Lanes(matrix.dtype)(matrix, types.intp, types.intp), _load
 
 
@@ -74,6 +83,7 @@ def add_scaled(
         scaled = builder.fmul(factors, values, flags=["contract"])
         return builder.fadd(arguments[4], scaled, flags=["contract"])
 
+    _require(sums.dtype, matrix)
     return sums(matrix, types.intp, types.intp, matrix.dtype, sums), emit
 
 
@@ -82,6 +92,7 @@ def store(typing_context: Any, matrix: Any, row: Any, column: Any, sums: Any) ->
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[3], _address(context, builder, matrix, arguments), align=4)
 
+    _require(sums.dtype, matrix)
     return types.void(matrix, types.intp, types.intp, sums), emit
 
 
@@ -116,6 +127,7 @@ def transpose_block(typing_context: Any, A: Any, row: Any, column: Any, out: Any
         for j, values in enumerate(rows):
             builder.store(values, at(3, arguments[2], j, arguments[1]), align=4)
 
+    _require(types.float32, A, out)
     return types.void(A, types.intp, types.intp, out), emit
 
 

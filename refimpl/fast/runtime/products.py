@@ -45,7 +45,7 @@ def add_products(A: Array, rows: Four, B: Array, j: int, start: int, stop: int, 
     return a, b, c, d
 
 
-@kernel
+@subroutine
 def multiply(A: Array, B: Array, out: Array) -> None:
     """Set `out = A @ B`. The rows of B and `out` must be contiguous.
 
@@ -72,7 +72,7 @@ def multiply(A: Array, B: Array, out: Array) -> None:
                 store(out, rows[i], j, sums[i])
 
 
-@kernel
+@subroutine
 def transpose(A: Array, out: Array) -> None:
     """Set `out = A.T`, in float32 and many times faster than Numba's own copy."""
     if min(A.shape) < 8:

@@ -7,7 +7,7 @@ probability `keep[slot]`, and otherwise take `alias[slot]`.
 import numpy as np
 
 from refimpl.core.arrays import Array
-from refimpl.fast.runtime.compile import kernel
+from refimpl.fast.runtime.compile import kernel, subroutine
 
 
 def alias_table(weights: Array, bounds: Array | None = None) -> tuple[Array, Array]:
@@ -50,7 +50,7 @@ def _level_runs(bounds: Array, keep: Array, alias: Array, short: Array, tall: Ar
                 shorts -= 1
 
 
-@kernel
+@subroutine
 def alias_draw(keep: Array, alias: Array, start: int, stop: int, uniform: float) -> int:
     """Turn one uniform number into a position from `start` to `stop - 1`.
 

@@ -5,19 +5,21 @@ import pytest
 import torch
 from torch.nn.functional import logsigmoid
 
-from refimpl.walk.fans import FanTiling
+from refimpl.fast.skipgram.edge_batches import EdgeBatches
+from refimpl.fast.skipgram.trainer import train_skipgram
 from refimpl.walk.objectives import negative_sampling, noise_distribution
-from refimpl.walk.trainer import train_skipgram
 
 N, COUNTS = 7, np.arange(1, 8)
-FANS = np.random.default_rng(0).integers(N, size=(45, 4), dtype=np.int32)
-FANS[::3, 1] = FANS[::4, 3] = -1
+PAIRS = np.random.default_rng(0).integers(N, size=(45, 4), dtype=np.int32)
+PAIRS[::3, 1] = PAIRS[::4, 3] = -1
 
 
 def train(tables, one_table, seed, rate):
-    tiling = FanTiling(negative_sampling(COUNTS, 3), 3, one_table=one_table)
-    settings = {"n_positions": 10**12, "epochs": 1, "learning_rate": rate}  # a steady rate
-    return train_skipgram([FANS], tiling, *tables, rng=np.random.default_rng(seed), **settings)
+    tiling = EdgeBatches(negative_sampling(COUNTS, 3), 3, one_table=one_table)
+    Y, C = tables.copy()
+    positions = 10**12  # so many that the rate does not fall
+    losses = train_skipgram([PAIRS], tiling, Y, C, positions, 1, rate, np.random.default_rng(seed))
+    return Y, C, losses
 
 
 @pytest.mark.parametrize("dim", [5, 40])
@@ -27,7 +29,7 @@ def test_the_mean_step_is_the_gradient(one_table, dim):
     tables = torch.tensor(start, dtype=torch.float64, requires_grad=True)
     Y, C, noise = tables[0], tables[1 - one_table], torch.tensor(noise_distribution(COUNTS))
     pairs = [
-        (centre, context) for centre, *contexts in FANS for context in contexts if context >= 0
+        (centre, context) for centre, *contexts in PAIRS for context in contexts if context >= 0
     ]
     sum(-logsigmoid(Y[i] @ C[j]) - 3 * noise @ logsigmoid(-C @ Y[i]) for i, j in pairs).backward()
     ends = [train(start, one_table, seed, 5e-5)[:2] for seed in range(1000)]
