@@ -18,6 +18,17 @@ def graph_of(text, **settings):
     return Graph.from_edges(sources, targets, weights, directed=">" in text, **settings)
 
 
+def spelt(graph):
+    """Write a graph as "a-b:2 b-c", or with > for arcs."""
+    link = ">" if graph.directed else "-"
+    edges = []
+    for source, target, weight in graph.edges().itertuples(index=False):
+        ends = [str(source), str(target)]
+        edges.append(link.join(ends if graph.directed else sorted(ends)))
+        edges[-1] += "" if weight == 1 else f":{weight:g}"
+    return " ".join(sorted(edges))
+
+
 def dense(graph):
     return graph.adjacency.toarray()
 

@@ -9,13 +9,14 @@ import warnings
 import typer
 
 from refimpl.cli.commands import app
-from refimpl.cli.messages import explain, say
+from refimpl.cli.messages import explain, say, write_any_script
 
 __all__ = ["main"]
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake takes one line to explain."""
+    write_any_script()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {explain(message)}")
         try:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from refimpl.cli.messages import say
+from refimpl.cli.messages import NODE_TABLE_SETTINGS, as_node_table_options, explain, say
+from refimpl.cli.settings import parse_value
 
 if TYPE_CHECKING:
     from refimpl import Graph
@@ -31,8 +32,10 @@ def load(
         bool, _option("Weigh edges by their rows.", "--count-repeats")
     ] = False,
     sides: Annotated[
-        str | None, _option("Keep the two columns' nodes apart.", metavar="USER,ITEM")
+        str | None, _option("Two kinds of node: two words, headings, or none.", metavar="USER,ITEM")
     ] = None,
+    matrix: Annotated[bool | None, _option("Whether the table is a matrix.")] = None,
+    format: Annotated[str | None, _option("If the name does not tell: adjlist, say.")] = None,
     header: Annotated[bool | None, _option("Whether the first row names the columns.")] = None,
     skip: Annotated[int, _option("Lines to pass over at the top.")] = 0,
     separator: Annotated[str | None, _option("One character, or tab, or space.")] = None,
@@ -40,9 +43,12 @@ def load(
     comment: Annotated[str | None, _option("Skip lines that start with this.")] = None,
     encoding: Annotated[str | None, _option("For text that is not Unicode: cp1252, say.")] = None,
     sheet: Annotated[str | None, _option("The workbook's sheet.")] = None,
+    variable: Annotated[str | None, _option("The matrix of a .mat file.")] = None,
+    node_name: Annotated[str | None, _option("The attribute that names the nodes, or id.")] = None,
     labels: Annotated[Path | None, _option("A table of nodes and their labels.")] = None,
     features: Annotated[Path | None, _option("A table of nodes and their numbers.")] = None,
     column: Annotated[str | None, _option("The column of labels.")] = None,
+    missing: Annotated[str | None, _option("What stands for no label.", metavar="A,B")] = None,
     columns: Annotated[str | None, _option("The columns of features.", metavar="A,B")] = None,
     side: Annotated[str | None, _option("The side that those two tables are about.")] = None,
     node_table: Annotated[
@@ -54,18 +60,17 @@ def load(
 ) -> "Graph":
     """Read a graph with its labels and features, and say what was read."""
     from refimpl import files
-    from refimpl.cli.settings import parse_value
-    from refimpl.files.text import reading
+    from refimpl.files.source import reading
 
     if no_weight and weight is not None:
         raise ValueError("--weight and --no-weight contradict each other")
-    shared: dict[str, Any] = {"decimal": decimal, "comment": comment, "encoding": encoding}
-    layout: dict[str, Any] = {
-        "header": header,
-        "skip": skip,
-        "sheet": sheet,
-        "separator": _character(separator),
+    shared: dict[str, Any] = {
+        "decimal": decimal,
+        "comment": comment,
+        "encoding": encoding,
+        "node_name": node_name,
     }
+    for_nodes = shared | dict(_node_table_setting(pair, [*shared]) for pair in node_table or [])
     edges = files.read_edges(
         path,
         directed=directed,
@@ -73,34 +78,37 @@ def load(
         target=_column(target),
         weight=False if no_weight else _column(weight),
         count_repeats=count_repeats,
-        sides=None if sides is None else sides != "none" and tuple(sides.split(",")),  # type: ignore[arg-type]
-        **layout | shared,
+        sides=_sides(sides),
+        matrix=matrix,
+        format=format,
+        header=header,
+        skip=skip,
+        sheet=sheet,
+        variable=variable,
+        separator=_character(separator),
+        **shared,
     )
     with reading(path):
         graph = edges.graph()
+    say(f"Read {edges.origin}.")
     say(f"Read {edges.summary(graph)}.")
-    for key, _, value in (pair.partition("=") for pair in node_table or []):
-        if key not in {*layout, *shared, "node"}:
-            raise ValueError(f"--node-table takes node, {', '.join(layout | shared)}, not {key!r}")
-        parsers = {
-            "header": parse_value,
-            "skip": parse_value,
-            "node": _column,
-            "separator": _character,
-        }
-        shared[key] = parsers.get(key, str)(value)
     try:
         if labels is not None:
-            found = files.read_labels(labels, graph, column=_column(column), side=side, **shared)
+            gaps = None if missing is None else missing.split(",")
+            found = files.read_labels(
+                labels, graph, column=_column(column), side=side, missing=gaps, **for_nodes
+            )
             graph = graph.replace(labels=found)
-            say(f"Read {found.explode().nunique():,} labels for {len(found):,} of the nodes.")
+            counts = f"{found.explode().nunique():,} labels for {len(found):,} of the nodes"
+            say(f"Read {counts}, from {found.attrs['origin']}.")
         if features is not None:
             chosen: Any = columns and [_column(name) for name in columns.split(",")]
-            numbers = files.read_features(features, graph, columns=chosen, side=side, **shared)
+            numbers = files.read_features(features, graph, columns=chosen, side=side, **for_nodes)
             graph = graph.replace(features=numbers)
-            say(f"Read {numbers.shape[1]:,} features for each node.")
-    except ValueError as error:
-        raise ValueError(_for_node_tables(str(error))) from None
+            origin = numbers.attrs["origin"] if hasattr(numbers, "attrs") else "a sparse matrix"
+            say(f"Read {numbers.shape[1]:,} features for each node, from {origin}.")
+    except files.AmbiguousInputError as question:
+        raise ValueError(explain(question, as_node_table_options)) from None
     return graph
 
 
@@ -121,10 +129,17 @@ def _character(text: str | None) -> str | None:
     return {"tab": "\t", r"\t": "\t", "space": " "}.get(text or "", text)
 
 
-def _for_node_tables(message: str) -> str:
-    """The plain options for a header and a sheet are about the edges' file."""
-    for setting, value in ("header=True", "header=yes"), ("header=False", "header=no"):
-        message = message.replace(setting, f"--node-table {value}")
-    return message.replace(" sheet=", " --node-table sheet=").replace(
-        " node=", " --node-table node="
-    )
+def _sides(text: str | None) -> Any:
+    if text is None:
+        return None
+    return {"none": False, "headings": True}.get(text, tuple(text.split(",")))
+
+
+def _node_table_setting(pair: str, shared: list[str]) -> tuple[str, Any]:
+    """Turn the text KEY=VALUE into a setting of `read_labels` and `read_features`."""
+    key, _, value = pair.partition("=")
+    known = [*NODE_TABLE_SETTINGS, *shared]
+    if key not in known:
+        raise ValueError(f"--node-table takes {', '.join(known)}, not {key!r}")
+    parsers = {"header": parse_value, "skip": parse_value, "node": _column, "separator": _character}
+    return key, parsers.get(key, str)(value)

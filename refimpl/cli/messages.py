@@ -1,38 +1,77 @@
-"""Say things in the command line's own words."""
+"""What the command line prints: results, remarks, and errors of one line."""
 
+import io
 import re
+import shlex
 import sys
+from collections.abc import Callable
 from typing import Any
 
+from refimpl.warning import GraphWarning
+
 _SWITCHES = {
-    "header=True": "--header",
-    "header=False": "--no-header",
-    "directed=True or directed=False": "--directed or --undirected",
-    "weight=False": "--no-weight",
-    "sides=True": "--sides USER,ITEM",
-    "sides=False": "--sides none",
-    "sides=('user', 'item')": "--sides user,item",
-    "; pass graph.undirected() to avoid this warning": "",
-    "raw_weights=True": "--raw-weights yes",
-    "add them with graph.replace(labels=...)": "give a file of them with --labels",
-    "; use save or to_csv": "; write .npz or .csv",
-    "; use save": "; write .npz",
-    "Embedding.save": "refimpl embed",
+    ("header", True): "--header",
+    ("header", False): "--no-header",
+    ("directed", True): "--directed",
+    ("directed", False): "--undirected",
+    ("matrix", True): "--matrix",
+    ("matrix", False): "--no-matrix",
+    ("weight", False): "--no-weight",
+    ("sides", True): "--sides headings",
+    ("sides", False): "--sides none",
 }
-_VALUED = "weight|source|target|separator|decimal|comment|encoding|sheet|skip|column|side"
+NODE_TABLE_SETTINGS = ("node", "header", "skip", "separator", "sheet", "variable", "format")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def explain(problem: Any) -> str:
-    """Return an error or a warning as one line, with Python's settings turned into options."""
+def as_options(answer: dict[str, Any]) -> str:
+    """Write a reader's settings as options.
+
+    >>> as_options({"source": "first name", "target": 0, "weight": False})
+    "--source 'first name' --target 0 --no-weight"
+    """
+    options = [
+        _SWITCHES[name, value]
+        if isinstance(value, bool)
+        else f"--{name.replace('_', '-')} {shlex.quote(_typed(value))}"
+        for name, value in answer.items()
+    ]
+    return " ".join(options)
+
+
+def as_node_table_options(answer: dict[str, Any]) -> str:
+    """Likewise for a file of labels or features. The plain options are about the edges' file."""
+    options = [
+        f"--node-table {shlex.quote(f'{name}={_typed(value)}')}"
+        if name in NODE_TABLE_SETTINGS
+        else as_options({name: value})
+        for name, value in answer.items()
+    ]
+    return " ".join(options)
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return {"\t": "tab", " ": "space"}.get(value, str(value))
+
+
+def explain(problem: Any, spell: Callable[[dict[str, Any]], str] = as_options) -> str:
+    """Return an error or a warning as one line. A question's answers are written by `spell`."""
     if isinstance(problem, OSError) and problem.filename:
         return f"{problem.filename}: {problem.strerror}"
-    text = " ".join(str(problem).splitlines()) or "there is not enough memory"
-    for setting, option in _SWITCHES.items():
-        text = text.replace(setting, option)
-    text = re.sub(rf"(?<= )(?<!table )({_VALUED})=(?=['\d])", r"--\1 ", text)
-    text = re.sub(r"(?<=set )(separator)\b|(?<=out of )(columns)\b", r"--\1\2", text)
-    return text.replace("raise most_", "raise --most-")
+    if isinstance(problem, GraphWarning):
+        return problem.problem  # its advice is for Python programs
+    text = problem.worded(spell) if hasattr(problem, "worded") else str(problem)
+    return " ".join(text.splitlines()) or "there is not enough memory"
+
+
+def write_any_script() -> None:
+    """Write redirected output in UTF-8. Windows would take an encoding that lacks most letters."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def say(text: str) -> None:

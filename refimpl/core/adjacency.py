@@ -64,7 +64,8 @@ def square_matrix(adjacency: Any) -> sp.csr_array:
     if given.ndim != 2 or given.shape[0] != given.shape[1]:
         raise ValueError(
             f"an adjacency matrix must be square, not of shape {given.shape}; "
-            "for a list of edges use Graph.from_edges"
+            "pass as_graph(..., sides=True) if its rows and columns are two kinds of node, "
+            "or as_graph(..., matrix=False) if it lists edges"
         )
     if given.dtype.kind not in "biuf":
         raise ValueError(f"an adjacency matrix must hold real numbers, not {given.dtype}")
@@ -78,7 +79,9 @@ def square_matrix(adjacency: Any) -> sp.csr_array:
 
 def check_weights(weights: Array, rows: Array, columns: Array, names: pd.Index) -> None:
     """Refuse a negative, non-finite or absurdly large weight, and name its edge."""
-    for bad in np.flatnonzero(~((weights >= 0) & (weights <= HEAVIEST_WEIGHT)))[:1]:
+    valid = (weights >= 0) & (weights <= HEAVIEST_WEIGHT)
+    if not valid.all():
+        bad = np.argmin(valid)
         raise ValueError(
             f"{name_edge(names, rows[bad], columns[bad])} has weight {weights[bad]:g}; "
             f"a weight must be from 0 to {HEAVIEST_WEIGHT:g}, and larger means closer"
@@ -101,9 +104,14 @@ def name_edge(names: pd.Index, row: int, column: int) -> str:
 
 
 def both_ways(matrix: sp.csr_array) -> sp.csr_array:
-    """Keep a symmetric matrix, and add its transpose to any other. Zeros and ones stay so."""
-    if (matrix.data == 1).all() or is_symmetric(matrix):
-        return matrix.maximum(matrix.T).tocsr()  # also evens out differences of rounding
+    """Make a matrix symmetric.
+
+    If every pair that is listed both ways has equal weights, each such pair is one edge that was
+    written twice. Otherwise the two directions are separate amounts, and add.
+    """
+    mirror = matrix.T.tocsr()
+    if (matrix.data == 1).all() or is_symmetric(matrix.multiply(pattern(mirror)).tocsr()):
+        return matrix.maximum(mirror).tocsr()  # also evens out differences of rounding
     return _plus_transpose(matrix)
 
 

@@ -28,8 +28,8 @@ class Graph:
         adjacency: A square matrix, dense or sparse. Entry (i, j) is the weight of the edge from
             i to j. Larger means closer, and zero means no edge.
         nodes: The names, in row order. The default is 0 to n - 1.
-        directed: By default, true unless the matrix is symmetric. With `False`, a matrix that is
-            not symmetric has its transpose added; one of zeros and ones stays so.
+        directed: By default, true unless the matrix is symmetric. With `False`, opposite arcs
+            become one edge, by the rule of `undirected`.
         features: A DataFrame indexed by name, or a matrix in row order.
         feature_names: A heading for each column of features. A DataFrame brings its own.
         labels: A Series or mapping by name, or a list in row order. A node may have no label,
@@ -86,7 +86,7 @@ class Graph:
         Nodes come in order of first appearance, unless `nodes` lists them. Without weights, an
         edge that is repeated or mirrored has weight 1, or with `count_repeats` the number of
         times it is listed. With weights, repeats of an ordered pair add, a missing weight is 1,
-        and a list that gives every edge in both directions alike is not doubled.
+        and opposite rows become one edge by the rule of `undirected`.
         `node_data` is `features`, `labels` or `sides`.
         """
         names, rows, columns = rules.number_ends(as_index(sources), as_index(targets), nodes)
@@ -169,10 +169,10 @@ class Graph:
     @cached_property
     def linked(self) -> Array:
         """A read-only mask of the rows that are not isolated."""
-        loops, ends = self._loops, np.diff(self._matrix.indptr)
+        neighbours = np.diff(self._matrix.indptr) - self._loops
         if self._directed:
-            ends = ends + np.bincount(self._matrix.indices, minlength=self.n_nodes) - loops
-        return read_only(ends > loops)
+            neighbours += np.bincount(self._matrix.indices, minlength=self.n_nodes) - self._loops
+        return read_only(neighbours > 0)
 
     def loopless(self, *, weighted: bool = True) -> sp.csr_array:
         """Return `adjacency` without self-loops and, unless `weighted`, with 1 for every weight."""
@@ -196,7 +196,11 @@ class Graph:
         return Graph(**{**self._arguments(), **changes})
 
     def undirected(self) -> "Graph":
-        """Return the graph without directions. Opposite arcs add; unweighted stays 0/1."""
+        """Return the graph without directions.
+
+        Two opposite arcs add their weights, unless in every such pair the two are equal. Each pair
+        is then one edge of that weight.
+        """
         return self.replace(directed=False) if self._directed else self
 
     def unweighted(self) -> "Graph":
@@ -259,9 +263,11 @@ class Graph:
     def _check_sides(self) -> None:
         if self._sides is None:
             return
-        side, rows = pd.factorize(self._sides)[0], entry_rows(self._matrix)
-        for entry in np.flatnonzero(side[rows] == side[self._matrix.indices])[:1]:
-            edge = rules.name_edge(self._nodes, rows[entry], self._matrix.indices[entry])
+        side = pd.factorize(self._sides)[0]
+        rows, columns = entry_rows(self._matrix), self._matrix.indices
+        within = side[rows] == side[columns]
+        if within.any():
+            edge = rules.name_edge(self._nodes, rows[within][0], columns[within][0])
             raise ValueError(f"{edge} joins two nodes of the same side")
 
 

@@ -16,7 +16,10 @@ def label_matrix(graph: Graph, *, sort: bool = False) -> tuple[pd.Index, pd.Inde
     The labels come in order of first appearance, or sorted.
     """
     if graph.labels is None:
-        raise ValueError("the graph has no labels; add them with graph.replace(labels=...)")
+        raise ValueError(
+            "the graph has no labels; add them with graph.replace(labels=...), "
+            "or on the command line with --labels"
+        )
     given = graph.labels.dropna()
     counts = np.ones(len(given), int)
     every = as_index(given)

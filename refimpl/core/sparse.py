@@ -43,11 +43,21 @@ def pattern(matrix: sp.csr_array) -> sp.csr_array:
 def is_symmetric(matrix: sp.csr_array) -> bool:
     """Say whether the matrix equals its transpose, up to rounding in the last few digits."""
     mirror = matrix.T.tocsr()
-    return (
-        np.array_equal(matrix.indptr, mirror.indptr)
-        and np.array_equal(matrix.indices, mirror.indices)
-        and np.allclose(matrix.data, mirror.data, rtol=1e-12, atol=0)
+    same_pattern = np.array_equal(matrix.indptr, mirror.indptr) and np.array_equal(
+        matrix.indices, mirror.indices
     )
+    if not same_pattern or np.array_equal(matrix.data, mirror.data):
+        return same_pattern
+    return np.allclose(matrix.data, mirror.data, rtol=_rounding_error(matrix.data), atol=0)
+
+
+def _rounding_error(values: Array) -> float:
+    """Return how far, relatively, rounding could have moved numbers of this precision."""
+    if (values == np.round(values)).all():  # counts are exact
+        return 0.0
+    with np.errstate(over="ignore"):
+        was_float32 = (values.astype(np.float32) == values).all()
+    return 1e-5 if was_float32 else 1e-12
 
 
 def marks(rows: Array, columns: Array, n: int, *, mirrored: bool = False) -> sp.csr_array:

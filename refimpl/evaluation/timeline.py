@@ -1,15 +1,19 @@
 """Learn from the past, and be judged on the future."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from refimpl.core import Graph, as_graph
+from refimpl.core import Graph
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
-from refimpl.core.convert import edge_columns
+from refimpl.core.convert import data_frame
+from refimpl.core.edge_list import EdgeList
+from refimpl.core.tables.frames import frame_edges
+from refimpl.core.tables.settings import EdgeSettings
 from refimpl.evaluation.pairs import NonEdges, edge_pairs, is_among
 from refimpl.evaluation.splits import EdgeSplit, pair_table, pair_tables
-from refimpl.files import EdgeList
 
 
 def split_by_time(
@@ -22,6 +26,7 @@ def split_by_time(
     negatives: int = 1,
     task: str = "general",
     seed: int = 0,
+    **settings: Any,
 ) -> EdgeSplit:
     """Train on the earliest rows, and hide the pairs that first appear later.
 
@@ -39,14 +44,17 @@ def split_by_time(
         task: With "general", an arc whose reverse came earlier is not a new pair, and is not
             tested. With "single_arcs" it is.
         seed: Decides the non-edges.
+        **settings: For a DataFrame, those of `as_graph`, such as `sides` and `weight`.
     """
     check_number("test", test, high=1)
     check_number("validation", validation, high=1 - test, closed=True)
     check_integer("negatives", negatives, low=1)
     check_choice("task", task, ("general", "single_arcs"))
     check_seed(seed)
-    if isinstance(edges, pd.DataFrame):
-        edges = _from_frame(edges, time, bool(directed))
+    if (frame := data_frame(edges)) is not None:
+        edges = frame_edges(frame, EdgeSettings(time=time, directed=directed, **settings))
+    elif settings:
+        raise ValueError(f"give {next(iter(settings))} to read_edges, when the rows are read")
     if not isinstance(edges, EdgeList) or edges.times is None:
         raise ValueError("a split by time needs a DataFrame, or read_edges(path, time=...)")
     if directed not in (None, edges.directed):
@@ -91,17 +99,3 @@ def _new_edges(later: Graph, earlier: Graph, by_pair: bool) -> Array:
     if by_pair:
         known = np.concatenate([known, known[:, ::-1]])
     return edges[~is_among(edges, known)]
-
-
-def _from_frame(frame: pd.DataFrame, time: str, directed: bool) -> EdgeList:
-    if time not in frame:
-        raise ValueError(f"there is no column {time!r}; the columns are {frame.columns.tolist()}")
-    times, rest = pd.Index(frame[time]), frame.drop(columns=time)
-    if times.dtype.kind not in "iufM" or times.hasnans:
-        raise ValueError(
-            f"column {time!r} must be full of numbers or dates; see pandas.to_datetime"
-        )
-    graph, (*ends, weight) = as_graph(rest, directed=directed), edge_columns(rest)
-    sources, targets = (graph.rows(rest.iloc[:, end]) for end in ends)
-    weights = None if weight is None else rest.iloc[:, weight].astype(float).fillna(1).to_numpy()
-    return EdgeList(graph.nodes, sources, targets, weights, times, directed=directed)

@@ -1,7 +1,15 @@
 """Read the files that people keep their graphs, labels and features in."""
 
-from refimpl.files.edge_list import read_edges, read_graph
-from refimpl.files.edges import EdgeList
+from refimpl.core.edge_list import EdgeList
+from refimpl.core.questions import AmbiguousInputError
 from refimpl.files.node_tables import read_features, read_labels
+from refimpl.files.read import read_edges, read_graph
 
-__all__ = ["EdgeList", "read_edges", "read_features", "read_graph", "read_labels"]
+__all__ = [
+    "AmbiguousInputError",
+    "EdgeList",
+    "read_edges",
+    "read_features",
+    "read_graph",
+    "read_labels",
+]

@@ -1,57 +1,125 @@
-"""Tell an edge list's title and header from its edges. Where in doubt, ask."""
+"""Tell a table's title and header from its data. Where in doubt, ask."""
 
 import re
+from itertools import compress, pairwise
 
-import numpy as np
-
-from refimpl.core.columns import is_heading
-from refimpl.files.numbers import is_date, is_number
+from refimpl.core.arrays import Array
+from refimpl.core.questions import AmbiguousInputError, either
+from refimpl.core.tables.column import is_date, is_number
+from refimpl.core.tables.headings import is_arc, is_node_heading
 from refimpl.files.table import Table
 
 _MOST_TITLE_ROWS = 20
 
 
-def split_header(table: Table, header: bool | None, chosen: list[str]) -> tuple[list[str], Table]:
-    """Return the column names, if there are any, and the rows of edges.
+def split_header(
+    table: Table, header: bool | None, chosen: list[str], matrix: bool | None
+) -> tuple[list[str], Table]:
+    """Return the headings, if there are any, and the rows of data.
 
-    `chosen` holds the names of any columns that the caller has asked for.
+    `chosen` holds the headings of any columns that the caller has asked for.
     """
-    top = 0 if header is False else _title_rows(table, chosen)
-    titled, table = table, table.rows(slice(top, None)).without_blanks() if top else table
+    whole = table
+    titles = 0 if header is False else _title_rows(table, chosen)
+    if titles:
+        table = table.rows(slice(titles, None)).without_blanks()
     if len(table.columns) < 2:
         raise ValueError("no line holds two names; is the separator right?")
-    if not (bool(chosen) or _is_header(table) if header is None else header):
-        if sum(map(bool, titled.head[0])) < 2 or top:
-            raise ValueError(
-                f"line {titled.lines[0]} ({' '.join(titled.head[0]).strip()}) is not an edge; "
-                f"if it is a title, set skip={table.lines[0] - 1 if top else table.lines[0]}"
-            )
+    first = table.head[0]
+    below = table.rows(slice(1, None))
+    if header is not False and not first[-1] and _names_rows(first[:-1], below):
+        return ["", *first[:-1]], below  # R and pandas may leave out the corner of a matrix
+    if header is None:
+        header = bool(chosen) or _heads_a_matrix(first, below, matrix) or _is_header(table)
+    if not header:
+        if titles or _filled(first) < 2:
+            skip = table.lines[0] - 1 if titles else table.lines[0]
+            doubt = f"{whole.quote(0)} is not an edge, but could be a title"
+            raise AmbiguousInputError(doubt, {"skip": int(skip)})
         return [], table
-    return [name.lstrip("#%") for name in table.head[0]], table.rows(~_copies_of_first(table))
+    if any(map(is_number, first)) or _recurs(table):
+        return _headings(first), below
+    return _headings(first), table.rows(~_copies_of_first(table))
+
+
+def looks_like_header(row: list[str]) -> bool:
+    """Say whether two of a row's cells are usual headings of nodes."""
+    arc = any(is_arc(*pair) for pair in pairwise(row[:_MOST_TITLE_ROWS]))
+    return arc or sum(map(is_node_heading, row[:100])) >= 2
+
+
+def _headings(row: list[str]) -> list[str]:
+    return [row[0].lstrip("#%"), *row[1:]]
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
 
 
 def _title_rows(table: Table, chosen: list[str]) -> int:
-    """Count the rows above the header: those of one cell, or all above a recognised header."""
+    """Count the rows of title: all above a recognised header, or else those of one cell."""
     wanted = {name.strip().lower() for name in chosen}
     for position, row in enumerate(table.head[:_MOST_TITLE_ROWS]):
-        asked_for = bool(wanted) and wanted <= {cell.lower() for cell in row}
-        if asked_for or (sum(map(is_heading, row)) >= 2 and not wanted):
-            if position == 0 or asked_for or _sets_off_titles(table, position):
+        if wanted and wanted <= {cell.lower() for cell in _headings(row)}:
+            return position
+        if not wanted and looks_like_header(row):
+            if position == 0 or _sets_off_titles(table, position):
                 return position
             break
-    return next((i for i, row in enumerate(table.head) if sum(map(bool, row)) > 1), 0)
+    return next((i for i, row in enumerate(table.head) if _filled(row) > 1), 0)
 
 
 def _sets_off_titles(table: Table, position: int) -> bool:
-    """Say whether neither this row's names nor the pairs above it are met again below it."""
+    """Say whether the rows above this header-like one are titles. Ask if they could be edges."""
     below = table.rows(slice(position, None)).without_blanks()
-    later = {cell for row in below.head[1:] for cell in row[:2]}
-    pairs = [row[:2] for row in table.head[:position] if all(row[:2])]
-    is_edge = any(cell in later or all(map(is_number, pair)) for pair in pairs for cell in pair)
-    return len(below.columns) > 1 and not (is_edge or _recurs(below) or _has_siblings(below))
+    if len(below.columns) < 2 or _recurs(below) or _has_siblings(below):
+        return False
+    row = table.head[position]
+    pairs = [above for above in table.head[:position] if _filled(above) > 1]
+    later = {cell for edge in below.head[1:] for cell in edge[:2]}
+    if any(map(is_number, row)) or any(
+        cell in later for pair in pairs for cell in pair[:2] if cell
+    ):
+        return False
+    after_gap = table.lines[position] > table.lines[position - 1] + 1
+    if not after_gap and any(_filled(pair) == _filled(row) for pair in pairs):
+        doubt = f"{table.quote(position)} could be a header below a title, or an edge"
+        raise AmbiguousInputError(
+            doubt, {"skip": int(table.lines[position]) - 1}, {"header": False}
+        )
+    return True
 
 
-def _copies_of_first(table: Table) -> np.ndarray:
+def _names_rows(cells: list[str], below: Table) -> bool:
+    """Say whether these cells are the first cells of the rows below, as in a square matrix."""
+    if len(cells) != len(below) or len(set(cells)) != len(cells) or len(cells) < 2:
+        return False
+    codes, texts = below.columns[0]
+    return set(cells) == set(texts[codes])
+
+
+def _heads_a_matrix(first: list[str], below: Table, matrix: bool | None) -> bool:
+    """Say whether the first row names a matrix's columns. Those names may be numbers."""
+    corner, *names = first
+    if len(below) < 2 or not all(names) or len(set(names)) != len(names):
+        return False
+    counting = [str(k) for k in range(len(first))]
+    if is_number(corner):  # pandas numbers the columns of a frame without names
+        square = len(below) == len(first) > 2
+        return (
+            square
+            and first == counting
+            and all(r[k] in ("0", "0.0") for k, r in enumerate(below.head))
+        )
+    if matrix or (names == counting[:-1] and not corner) or _names_rows(names, below):
+        return True
+    numbers = sum(map(is_number, names))
+    if numbers == 0:
+        return not corner and len(names) > 1
+    return numbers == len(names) > 2 and (not corner or is_node_heading(corner))
+
+
+def _copies_of_first(table: Table) -> Array:
     """Mark the first row and its repeats, which files that were joined end to end have."""
     return table.holds(0, table.head[0][0]) & table.holds(1, table.head[0][1])
 
@@ -75,29 +143,30 @@ def _has_siblings(table: Table) -> bool:
     return any(stem(cell) in stems for row in others for cell in row[:2])
 
 
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
 def _is_header(table: Table) -> bool:
-    first, rest = table.head[0], table.rows(~_copies_of_first(table))
-    if first[0] == "" and sorted(first[1:]) == sorted(rest.sample(0)):
-        raise ValueError("it looks like a matrix; use as_graph(pandas.read_csv(path, index_col=0))")
-    heading, recurs = sum(map(is_heading, first)) >= 2, _recurs(table)
-    if heading and not recurs and not _has_siblings(table):
+    """Say whether the first row is a header. Ask if nothing shows what it is."""
+    first = table.head[0]
+    rest = table.rows(~_copies_of_first(table))
+    usual = looks_like_header(first)
+    recurs = _recurs(table)
+    samples = (rest.sample(column) for column in range(len(first)))
+    holds_values = [bool(cells) and all(map(_is_value, cells)) for cells in samples]
+
+    if any(map(_is_value, first)):
+        # pandas heads the columns 0, 1 and so on, which shows only if the names are not numbers.
+        counts = first == [str(k) for k in range(len(first))]
+        in_doubt = usual or (counts and len(rest) > 0 and not any(holds_values[:2]))
+        if recurs or not in_doubt:
+            return False
+    elif usual and not recurs and not _has_siblings(table):
         return True
-    cells = [rest.sample(column) for column in range(len(first))]
-    measured = [bool(below) and all(is_number(c) or is_date(c) for c in below) for below in cells]
-    numbered = first == [str(k) for k in range(len(first))] and len(rest) and not any(measured[:2])
-    if any(is_number(cell) or is_date(cell) for cell in first) and not (numbered and not recurs):
+    elif len(rest) == 0 or (recurs and not usual):
         return False
-    if len(rest) == 0 or (recurs and not heading):
-        return False
-    word_above_numbers = any(cell and below for cell, below in zip(first, measured, strict=True))
-    if (
-        not recurs
-        and not numbered
-        and word_above_numbers
-        and (all(measured[:2]) or any(measured[2:]))
-    ):
-        return True
-    raise ValueError(
-        f"line {table.lines[0]} ({', '.join(first)}) could be a header or an edge; "
-        "set header=True or header=False"
-    )
+    elif not recurs and (all(holds_values[:2]) or any(compress(first[2:], holds_values[2:]))):
+        return True  # words above numbers
+    doubt = f"{table.quote(0)} could be a header or an edge"
+    raise AmbiguousInputError(doubt, *either("header", [True, False]))

@@ -1,207 +1,143 @@
-"""Read a table with a row for each node, and join it to a graph by name."""
+"""Read labels or features, which have a row for each node, and join them to a graph by name."""
 
-from typing import Any
+import re
+from collections.abc import Iterable
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
-from refimpl.core.columns import ROW_NUMBERS, is_heading
 from refimpl.core.names import list_some
+from refimpl.core.questions import AmbiguousInputError, either, listed
 from refimpl.core.storage import PathLike
-from refimpl.files import formats
-from refimpl.files.columns import Column, position
-from refimpl.files.edge_list import layout_of
-from refimpl.files.numbers import decimal_mark, is_number, read_numbers, require
+from refimpl.core.tables.column import GAPS, Column, find_column, setting_for
+from refimpl.files.joining import Join, NodeFinder, join_table
+from refimpl.files.numbers import decimal_mark
+from refimpl.files.source import Source, reading
+from refimpl.files.sparse_features import read_sparse_features
 from refimpl.files.spelling import as_seen, mention_suspects
-from refimpl.files.splitting import Layout, read_table
-from refimpl.files.table import Cells, Table
-from refimpl.files.text import kind_of, reading
-from refimpl.warning import warn
+from refimpl.files.table import TextColumn
 
-_LABEL_NAMES = ("label", "labels", "class")
-_NO_LABEL = ["", "#N/A"]
+_LABEL_HEADINGS = ("label", "labels", "class")
+_FEWEST_LABELS_LIKE_NAMES = 5
 
 
 def read_labels(
     path: PathLike,
     graph: GraphLike,
     *,
-    column: Column | None = None,
-    node: Column | None = None,
+    column: str | int | None = None,
+    node: str | int | None = None,
     side: str | None = None,
+    missing: Iterable[str] | None = None,
     **layout: Any,
 ) -> pd.Series:
     """Return the labels of a graph's nodes, as text, for `graph.replace(labels=...)`.
 
-    A node with several rows gets a tuple of labels, and an empty cell is no label. Rows for names
-    that the graph lacks are left out, with a warning.
+    A node with several rows gets a tuple of labels. Rows for names that the graph lacks are left
+    out, with a warning. `attrs["origin"]` says which columns were taken.
 
     Args:
-        path: A table, or a GML or GraphML file whose nodes have attributes.
+        path: A table, or a network file whose nodes have attributes.
         graph: The graph to join to.
         column: The column of labels. By default the only other one, or the one named label.
         node: The column of names. By default the one that holds most of the graph's.
-        side: The word that `read_graph(sides=...)` put before these nodes' names.
+        side: The side that the table is about, if the graph has two.
+        missing: The text, or a list of them, that means no label, as an empty cell does. By
+            default `NA`, `NaN`, `None`, `null`, `?` and the like.
         **layout: `header`, `skip`, `separator`, `decimal`, `comment`, `encoding` and `sheet`.
     """
+    file = Source(path, layout)
     with reading(path):
-        names, table, nodes, others = _join(path, graph, node, side, layout_of(layout), "labels")
-        chosen = position(column, names, table)
-        named = [j for j in others if names and names[j].lower() in _LABEL_NAMES]
-        if chosen is None and len(named or others) != 1:
-            options = [names[j] if names else table.places[j] for j in others]
-            raise ValueError(
-                f"the labels could be in any of the columns {options}; choose one, "
-                f"such as column={options[0]!r}"
-            )
-        codes, texts = table.columns[(named or others)[0] if chosen is None else chosen]
-    rows = pd.DataFrame({"node": nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
-    labels = rows[~rows.label.isin(_NO_LABEL)].set_index("node").label
-    mention_suspects(np.array(labels.unique(), object), "labels")
+        join = join_table(file, NodeFinder(as_graph(graph), side), node, "labels")
+        chosen = _label_column(join) if column is None else find_column(join.columns, column)
+        codes, texts = cast(TextColumn, chosen).used
+        gaps = _gaps(chosen) if missing is None else np.ravel([missing]).tolist()
+    rows = pd.DataFrame({"node": join.nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
+    labels = rows[~rows.label.isin(["", *gaps])].set_index("node").label
+    mention_suspects(labels.unique().tolist(), "labels")
     if not labels.index.is_unique:
         labels = labels.groupby(level=0, sort=False).agg(tuple)
-    return labels.rename(None).rename_axis(None)
+    labels = labels.rename(None).rename_axis(None)
+    labels.attrs["origin"] = join.describe([chosen])
+    return labels
 
 
 def read_features(
     path: PathLike,
     graph: GraphLike,
     *,
-    columns: list[Column] | None = None,
-    node: Column | None = None,
+    columns: list[str | int] | None = None,
+    node: str | int | None = None,
     side: str | None = None,
     **layout: Any,
-) -> pd.DataFrame:
+) -> pd.DataFrame | sp.csr_array:
     """Return numbers for each of a graph's nodes, for `graph.replace(features=...)`.
 
-    `columns` picks some; the default is all but the names. The other settings are those of
-    `read_labels`. Every node needs exactly one row, or with `side` every node of that side: the
-    others get zeros.
+    A table gives a DataFrame. `columns` picks some; the default is all but the names. The other
+    settings are those of `read_labels`. Every node needs exactly one row, or with `side` every
+    node of that side: the others get zeros.
+
+    A matrix file, or JSON that lists the numbers of each node's features, gives a sparse matrix
+    whose rows are in the order of `graph.nodes`.
     """
-    graph, written = as_graph(graph), layout_of(layout)
-    with reading(path):
-        names, table, nodes, chosen = _join(path, graph, node, side, written, "features")
-        if columns is not None:
-            chosen = [position(column, names, table) or 0 for column in columns]
-        for row in np.flatnonzero(nodes.duplicated())[:1]:
-            raise ValueError(f"line {table.lines[row]} is a second row for {nodes[row]!r}")
-        needed = graph.nodes if side is None else graph.nodes[graph.sides == side]
-        if len(absent := needed[~needed.isin(nodes)]):
-            raise ValueError(f"it has no row for {list_some(absent)}")
-        numeric = [j for j in chosen if any(map(is_number, table.sample(j)))]
-        mark = written.decimal or decimal_mark(table, numeric)
-        values = [read_numbers(table, j, mark) for j in chosen]
-        for j, numbers in zip(chosen, values, strict=True):
-            rule = (
-                f"column {names[j] if names else j!r} must hold numbers, or be left out of columns"
-            )
-            require(abs(numbers) <= np.finfo(np.float32).max, table, j, "feature", rule)
-    headings = [names[j] if names else j for j in chosen]
-    return pd.DataFrame(np.column_stack(values), nodes, headings).reindex(graph.nodes, fill_value=0)
-
-
-def _join(
-    path: PathLike,
-    graph: GraphLike,
-    node: Column | None,
-    side: str | None,
-    layout: Layout,
-    what: str,
-) -> tuple[list[str], Table, pd.Index, list[int]]:
-    """Return the headings, the rows of known nodes, those nodes, and the other columns."""
     graph = as_graph(graph)
-    if side is not None and (graph.sides is None or side not in set(graph.sides)):
-        raise ValueError(f"the graph has no side {side!r}")
-    spelt = pd.Index(as_seen(np.array([str(name) for name in graph.nodes], object)), dtype=object)
-    if not spelt.is_unique:
-        raise ValueError(f"two nodes are both written {spelt[spelt.duplicated()][0]!r}")
-    table, prefix = _table(path, layout), "" if side is None else f"{side}:"
-
-    def rows_in(column: int) -> np.ndarray:
-        codes, texts = table.columns[column]
-        return spelt.get_indexer(as_seen(prefix + texts))[codes]
-
-    width = len(table.columns)
-    if isinstance(node, str):
-        found = (j for row in table.head for j, c in enumerate(row) if c.lower() == node.lower())
-        key = next(found, None)
-        key = position(node, table.head[0], table) if key is None else key
-    else:
-        key = _column_of_names(table, spelt, prefix) if node is None else position(node, [], table)
-    assert key is not None
-    rows = rows_in(key)
-    if (rows < 0).all():
-        hint = "" if graph.sides is None else f"; try side={graph.sides.iloc[0]!r}"
-        raise ValueError(
-            f"it names none of the nodes, which are {list_some(graph.nodes)}, "
-            f"but {list_some(pd.Index(table.sample(key)))}{hint}"
-        )
-    header = True if kind_of(path) in formats.NETWORKS else layout.header
-    start = _first_data_row(table, key, rows, header)
-    names = table.head[start - 1] if start and header is not False else []
-    names = names if sum(map(bool, names)) > 1 or (names and not names[key]) else []
-    body, rows = table.rows(slice(start, None)), rows[start:]
-    codes, texts = body.names(key)
-    if len(strangers := pd.Index(pd.unique(texts[codes[rows < 0]]))):
-        warn(f"{path} has {what} for names that are not in the graph: {list_some(strangers)}")
-    filled = [j for j in range(width) if j != key and not body.is_empty(j)]
-    others = [j for j in filled if not (names and j < key and names[j].lower() in ROW_NUMBERS)]
-    if not others:
-        raise ValueError(f"it has names but no {what}; is the separator right?")
-    return names, body.rows(rows >= 0), graph.nodes[rows[rows >= 0]], others
+    file = Source(path, layout)
+    with reading(path):
+        finder = NodeFinder(graph, side)
+        matrix = read_sparse_features(file, finder)
+        if matrix is not None:
+            if columns is not None or node is not None:
+                raise ValueError("columns and node choose from a table, and this is a matrix")
+            return matrix
+        join = join_table(file, finder, node, "features")
+        chosen = join.others if columns is None else [find_column(join.columns, c) for c in columns]
+        if not join.nodes.is_unique:
+            row = int(join.nodes.duplicated().argmax())
+            raise ValueError(f"{join.key.cell(row)[0]} is a second row for {join.nodes[row]!r}")
+        finder.require_all(join.nodes)
+        numeric = [column for column in chosen if column.numeric]
+        mark = file.layout.decimal or decimal_mark(numeric, join.key.table.separator)
+        values = np.column_stack([_feature_values(column, mark) for column in chosen])
+    headings = [column.position if column.heading is None else column.heading for column in chosen]
+    features = pd.DataFrame(values, join.nodes, headings).reindex(graph.nodes, fill_value=0)
+    features.attrs["origin"] = join.describe(chosen)
+    return features
 
 
-def _table(path: PathLike, layout: Layout) -> Table:
-    if kind_of(path) not in formats.NETWORKS:
-        return read_table(path, layout)
-    nodes = formats.read_network(path, layout.encoding).nodes
-    keys = list(dict.fromkeys(key for node in nodes for key in nodes[node] if key != "label"))
-    columns = [["", *nodes], *([key, *(str(nodes[n].get(key, "")) for n in nodes)] for key in keys)]
-    cells, lines = (
-        [Cells.of_texts(np.array(column, object)) for column in columns],
-        np.arange(len(nodes) + 1),
-    )
-    return Table(cells, lines, "\t", list(range(len(cells))))
+def _label_column(join: Join) -> Any:
+    """Return the column that plainly holds the classes, or ask."""
+    named = [column for column in join.others if column.title.lower() in _LABEL_HEADINGS]
+    candidates = named or join.others
+    keys = [setting_for(column, join.columns) for column in join.others[:100]]
+    if len(candidates) > 1:
+        doubt = f"the labels could be in any of the columns {listed(keys)}"
+        raise AmbiguousInputError(doubt, *either("column", keys))
+    classes = len(set(candidates[0].sample))
+    if classes >= max(_FEWEST_LABELS_LIKE_NAMES, 0.8 * len(candidates[0].sample)):
+        key = setting_for(candidates[0], join.columns)
+        doubt = f"nearly every node has a value of its own in column {key!r}, so it may hold names"
+        others = [other for other in keys if other != key]
+        raise AmbiguousInputError(doubt, *either("column", [*others, key]))
+    return candidates[0]
 
 
-def _column_of_names(table: Table, spelt: pd.Index, prefix: str) -> int:
-    """Take the column with the most of the graph's names, or nearly that under a fit heading."""
-
-    def merit(column: int) -> int:
-        cells = table.sample(column)
-        found = spelt.get_indexer([prefix + cell for cell in set(cells)]) >= 0
-        return int(found.sum()) * (2 if any(map(is_heading, cells[:3])) else 1)
-
-    merits = [merit(column) for column in range(len(table.columns))]
-    best, *rivals = (j for j, value in enumerate(merits) if value == max(merits))
-    for rival in rivals if max(merits) > 2 else []:
-        if any(row[rival] != row[best] for row in table.head[1:]):
-            raise ValueError(
-                "two columns could hold the nodes' names; "
-                f"set node={table.places[best]} or node={table.places[rival]}"
-            )
-    return best
+def _gaps(column: Column) -> list[str]:
+    """Return the texts that mean no label. Among codes like EU and AS, NA may be North America."""
+    texts = column.distinct()
+    others = pd.Index([text for text in texts if text != "NA"])
+    if "NA" in texts and len(others) > 1 and all(re.fullmatch("[A-Z]{2}", text) for text in others):
+        doubt = f"NA could mean no label, or be a label like {list_some(others, 3)}"
+        raise AmbiguousInputError(doubt, *either("missing", ["NA", ""]))
+    return [*GAPS, "?"]
 
 
-def _first_data_row(table: Table, key: int, rows: np.ndarray, header: bool | None) -> int:
-    """Count the rows of title and header. The graph's own names tell where the data have begun."""
-    filled = [sum(map(bool, row)) for row in table.head]
-    known = int(np.argmax(rows >= 0))
-    above = [
-        i for i in range(min(known + 1, len(filled))) if filled[i] > 1 or not table.head[i][key]
-    ]
-    headed = [i for i in above if i < known and is_heading(table.head[i][key])]
-    first = (headed or [max(above, key=lambda i: min(filled[i], filled[-1])) if above else 0])[0]
-    if header is not None:
-        return first + 1 if header else 0
-    row, later = table.head[first], table.head[first + 1 :]
-    cells = [(j, cell) for j, cell in enumerate(row) if j != key and cell]
-    like_data = any(is_number(cell) or any(r[j] == cell for r in later) for j, cell in cells)
-    if first == known and is_heading(row[key]) and not like_data:
-        raise ValueError(
-            f"line {table.lines[first]} ({', '.join(row[:5])}) could be a header or a node; "
-            "set header=True or header=False"
-        )
-    is_header = first < known and (bool(headed) or not row[key] or not like_data)
-    return int(first + is_header)
+def _feature_values(column: Any, decimal: str) -> np.ndarray:
+    column.decimal = decimal
+    numbers = column.numbers(np.nan)
+    name = column.position if column.heading is None else column.heading
+    rule = f"column {name!r} must hold numbers, or be left out of the chosen columns"
+    column.require(abs(numbers) <= np.finfo(np.float32).max, "feature", rule)
+    return numbers

@@ -20,14 +20,15 @@ def as_seen(texts: Array) -> Array:
     return np.array(keys, dtype=object)
 
 
-def mention_suspects(texts: Array, what: str) -> None:
+def mention_suspects(texts: list[str], what: str) -> None:
     """Warn of texts that may be gaps, or one thing spelt twice. They may be meant, so they stay."""
     joined = "\n".join(["", *texts, ""])
-    if gaps := [gap for gap in _GAPS if f"\n{gap}\n" in joined]:
-        warn(f"{gaps[0]!r} is kept among the {what}, though it may stand for a missing value")
+    gaps = [gap for gap in _GAPS if f"\n{gap}\n" in joined]
+    if gaps and what == "names":
+        warn(f"{gaps[0]!r} is kept among the names, though it may stand for a missing value")
     if ".0\n" not in joined and joined in (joined.lower(), joined.upper()):
         return
     folded = pd.Index([text.casefold().removesuffix(".0") for text in texts], dtype=object)
     if not folded.is_unique:
-        twins = list_some(pd.Index(texts[folded == folded[folded.duplicated()][0]]))
+        twins = list_some(pd.Index(texts)[folded == folded[folded.duplicated()][0]])
         warn(f"some {what} differ only in letter case or a final .0, and are kept apart: {twins}")

@@ -1,51 +1,35 @@
 """Cells of text that remember their lines."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from refimpl.core.arrays import Array
+from refimpl.core.questions import shorten
+from refimpl.core.tables.column import CELLS_SAMPLED, Cells, Column
+from refimpl.files.numbers import decimal_mark, parse_numbers
+from refimpl.files.spelling import as_seen
 
-ROWS_SAMPLED = 1000
-_SHEET_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
+_SHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 
-class Cells(NamedTuple):
-    """One column, which is `texts[codes]`, without spaces around the texts. Some may be unused."""
-
-    codes: Array
-    texts: Array
-
-    @classmethod
-    def of_texts(cls, cells: Array) -> "Cells":
-        """Number the distinct strings."""
-        codes, texts = pd.factorize(cells)
-        return cls(codes, np.array([text.strip() for text in texts], dtype=object))
-
-    @classmethod
-    def of_bytes(cls, cells: Array) -> "Cells":
-        """Number the distinct byte strings, by taking each eight of their bytes as an integer."""
-        first, *others = cells.view(np.uint64).reshape(len(cells), -1).T
-        codes = pd.factorize(first)[0]
-        for word in filter(np.any, others):
-            codes = pd.factorize(codes * len(cells) + pd.factorize(word)[0])[0]
-        example = np.empty(codes.max() + 1, np.int64)
-        example[codes] = np.arange(len(codes))
-        texts = [cell.decode().strip() for cell in cells[example].tolist()]
-        return cls(codes, np.array(texts, dtype=object))
+def text_cells(cells: Array) -> Cells:
+    """Number the distinct strings, and take the spaces from around them."""
+    codes, texts = pd.factorize(cells)
+    return Cells(codes, np.array([text.strip() for text in texts], dtype=object))
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of text. Guesses are made from `head`, and checks on the distinct texts."""
+    """The rows of a file, before it is known which are a title, a header or data."""
 
     columns: list[Cells]
     lines: Array
     separator: str
-    places: list[int]  # each column's position in the file, where some may be empty
+    positions: list[int]  # of each column in the file, where some may be empty
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -53,12 +37,21 @@ class Table:
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows."""
-        rows = zip(*(texts[codes[:ROWS_SAMPLED]] for codes, texts in self.columns), strict=True)
+        rows = zip(*(texts[codes[:CELLS_SAMPLED]] for codes, texts in self.columns), strict=True)
         return list(map(list, rows))
 
     def sample(self, column: int) -> list[str]:
         """Return the cells of one column of `head` that are not empty."""
         return [row[column] for row in self.head if row[column]]
+
+    def row(self, row: int) -> tuple[int, list[str]]:
+        """Return a row's line and its cells."""
+        return self.lines[row], [texts[codes[row]] for codes, texts in self.columns]
+
+    def quote(self, row: int) -> str:
+        """Describe a row, for a message."""
+        line, cells = self.row(row)
+        return f"line {line} ({shorten(', '.join(filter(None, cells)))})"
 
     def holds(self, column: int, text: str) -> Array:
         """Mark the rows that have this text in this column."""
@@ -66,24 +59,10 @@ class Table:
         found = texts == text
         return found[codes] if found.any() else np.zeros(len(codes), bool)
 
-    def is_empty(self, column: int) -> bool:
-        """Say whether a column has nothing in it."""
-        return bool(self.holds(column, "").all())
-
-    def used(self, column: int) -> Cells:
-        """Return a column without the texts of rows that were left out, such as the header."""
-        codes, order = pd.factorize(self.columns[column].codes)
-        return Cells(codes, self.columns[column].texts[order])
-
-    def names(self, column: int) -> Cells:
-        """Return a column, and refuse a cell that cannot be a node's name."""
+    def where(self, column: int, test: Callable[[str], bool]) -> Array:
+        """Mark the rows whose text in this column passes the test."""
         codes, texts = self.columns[column]
-        unfit = pd.Index(texts, dtype=object).isin(["", *_SHEET_ERRORS])
-        unfit |= np.fromiter(("\n" in text for text in texts), bool, len(texts))
-        for row in np.flatnonzero(unfit[codes])[:1]:
-            found = f", and has {texts[codes[row]][:60]!r} there" if texts[codes[row]] else ""
-            raise ValueError(f"line {self.lines[row]} lacks a node name{found}")
-        return self.columns[column]
+        return np.fromiter(map(test, texts), bool, len(texts))[codes]
 
     def rows(self, wanted: Array | slice) -> "Table":
         """Return some rows, chosen by a mask or a slice."""
@@ -96,5 +75,77 @@ class Table:
         """Return the table without its empty rows and columns."""
         blank = np.array([self.holds(j, "") for j in range(len(self.columns))])
         kept = np.flatnonzero(~blank.all(axis=1))
-        columns, places = [self.columns[j] for j in kept], [self.places[j] for j in kept]
-        return replace(self, columns=columns, places=places).rows(np.any(~blank, axis=0))
+        columns = [self.columns[j] for j in kept]
+        positions = [self.positions[j] for j in kept]
+        return replace(self, columns=columns, positions=positions).rows(np.any(~blank, axis=0))
+
+    def as_columns(self, headings: list[str], decimal: str | None) -> list[Column]:
+        """Return the columns of a table that holds only data. `headings` may be empty."""
+        width = len(self.columns)
+        return [
+            TextColumn(self, j, headings[j] if headings else None, decimal) for j in range(width)
+        ]
+
+
+class TextColumn(Column):
+    """A column of a text file or of a sheet."""
+
+    def __init__(self, table: Table, index: int, heading: str | None, decimal: str | None) -> None:
+        self.table = table
+        self.index = index
+        self.heading = heading
+        self.position = table.positions[index]
+        self.decimal = decimal
+        self.codes, self.texts = table.columns[index]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def used(self) -> Cells:
+        """The cells, without the texts of rows that were left out, such as the header."""
+        codes, order = pd.factorize(self.codes)
+        return Cells(codes, self.texts[order])
+
+    def first_cells(self) -> list[str]:
+        first = self.texts[self.codes[:CELLS_SAMPLED]]
+        if not all(first):
+            filled = self.codes[~self.table.holds(self.index, "")]
+            first = self.texts[filled[:CELLS_SAMPLED]]
+        return first.tolist()
+
+    def distinct(self) -> list[str]:
+        return [text for text in dict.fromkeys(self.used.values) if text]
+
+    def names(self) -> Cells:
+        def is_no_name(text: str) -> bool:
+            return not text or "\n" in text or text in _SHEET_ERRORS
+
+        unfit = self.table.where(self.index, is_no_name)
+        if unfit.any():
+            place, text = self.cell(int(unfit.argmax()))
+            found = f", and has {shorten(text)!r} there" if text else ""
+            raise ValueError(f"{place} lacks a node name{found}")
+        return Cells(self.codes, self.texts)
+
+    def identities(self, names: Array) -> Array:
+        return as_seen(names)
+
+    def numbers(self, empty: float) -> Array:
+        codes, texts = self.used
+        mark = self.decimal or decimal_mark([self], self.table.separator)
+        return parse_numbers(texts, mark, empty)[codes]
+
+    def times(self, time_format: str | None) -> pd.Index:
+        if time_format is None and self.numeric:
+            numbers = self.numbers(np.nan)
+            self.require(np.isfinite(numbers), "time", "the other times are numbers")
+            return pd.Index(numbers)
+        codes, texts = self.used
+        dates = pd.to_datetime(texts, format=time_format or "ISO8601", errors="coerce", utc=True)
+        rule = "write dates as 2024-01-31, or give their form, such as time_format='%d/%m/%Y'"
+        self.require(dates.notna()[codes], "time", rule)
+        return dates[codes]
+
+    def cell(self, row: int) -> tuple[str, str]:
+        return f"line {self.table.lines[row]}", self.texts[self.codes[row]]

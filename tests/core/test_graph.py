@@ -127,3 +127,20 @@ def test_loopless_by_hand():
     graph = Graph.from_edges("aab", "abc", [5, 2, 3], directed=True)
     assert graph.loopless().toarray().tolist() == [[0, 2, 0], [0, 0, 3], [0, 0, 0]]
     assert graph.loopless(weighted=False).data.tolist() == [1, 1] and graph.n_edges == 3
+
+
+def test_one_edge_without_a_mirror_does_not_double_the_rest():
+    assert graph_of("a-b:5 b-a:5 b-c:3 c-b:3 c-d:6").edges().weight.tolist() == [5, 3, 6]
+    assert graph_of("a>b:5 b>a:5 b>c:3").undirected().edges().weight.tolist() == [5, 3]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_matrix_is_symmetric_to_its_own_precision(dtype):
+    A = np.random.default_rng(0).random((6, 6)).astype(dtype)
+    A += A.T
+    A[0, 1] = np.nextafter(A[0, 1], dtype(9))
+    assert not as_graph(A).directed
+    np.testing.assert_allclose(dense(as_graph(A)), A, rtol=1e-6)
+    A[0, 1] *= 1 + 1e4 * np.finfo(dtype).resolution
+    assert as_graph(A).directed
+    assert as_graph(np.array([[0, 10**7], [10**7 + 1, 0]], dtype)).directed

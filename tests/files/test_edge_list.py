@@ -107,7 +107,6 @@ def test_settings(read):
         (gzip.compress(b"1 2\n", mtime=0), "not text in Unicode"),
         ('source,target\n"a,b\nc,d\n', "line 2 opens a quotation mark"),
         ("é,b\n".encode("cp1252"), "encoding="),
-        (",a,b\na,0,1\nb,1,0\n", "looks like a matrix"),
         ("1 2\n#3 4\n", "could be a comment or a name"),
     ],
 )

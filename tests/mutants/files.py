@@ -3,9 +3,9 @@
 MUTANTS = [
     (
         "a timestamp is a weight",
-        "files/columns.py",
-        "if not could_be_times(weights):",
-        "if True:",
+        "core/tables/weights.py",
+        "not could_be_times(first.values)",
+        "True",
         "files/test_edge_list.py",
     )
 ]

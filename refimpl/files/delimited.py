@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -13,61 +12,49 @@ import pandas as pd
 from tqdm.utils import CallbackIOWrapper
 
 from refimpl.core.arrays import Array
-from refimpl.core.checks import check_choice, check_integer
-from refimpl.core.columns import is_heading
 from refimpl.core.progress import progress_bar
-from refimpl.core.storage import PathLike
-from refimpl.files.table import Cells, Table
-from refimpl.files.text import WORKBOOKS, kind_of, read_sheet, read_text
+from refimpl.core.questions import AmbiguousInputError, either, shorten
+from refimpl.core.tables.column import Cells
+from refimpl.files.headers import looks_like_header
+from refimpl.files.source import Source
+from refimpl.files.table import Table, text_cells
+from refimpl.files.workbook import read_sheet
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 _SEPARATORS = ("\t", ";", ",", "|")
 _LINES_SAMPLED = 200
 _MOST_BYTES_IN_CELL = 48
+_MOST_MISSING_CELLS = 2 * 10**7  # short lines are padded to the width of the longest
 _PLAIN_COMMENT = r"[ \t]*[#%]+(?: .*|[#%=*-]*[\t,;]*)"  # a mark and a space, or a rule of marks
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    """How a table is written. `read_graph` explains each setting."""
-
-    header: bool | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    comment: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    skip: int = 0
-
-    def __post_init__(self) -> None:
-        check_choice("header", self.header, (None, True, False))
-        check_choice("decimal", self.decimal, (None, ".", ","))
-        check_integer("skip", self.skip, low=0)
-        if self.separator is not None and len(self.separator.encode()) != 1:
-            raise ValueError(f"separator must be one ASCII character, not {self.separator!r}")
-
-
-def read_table(path: PathLike, layout: Layout) -> Table:
+def read_table(file: Source) -> Table:
     """Return the cells of a text file or a sheet."""
-    if kind_of(path) in WORKBOOKS:
-        text, separator = read_sheet(path, layout.sheet), "\t"
+    layout = file.layout
+    if file.format == "xlsx":
+        text, separator = read_sheet(file), "\t"
     else:
-        text, separator = read_text(path, layout.encoding), layout.separator or ""
+        text, separator = file.text, layout.separator or ""
     if declared := re.match(r"sep=(.)\n", text):  # Excel's way to name the separator
-        separator, text = separator or declared[1], text[declared.end() - 1 :]
-    whole, text = text, _blanked(text, layout.skip, layout.comment)
+        separator = separator or declared[1]
+        text = text[declared.end() - 1 :]
+    whole = text
+    text = _blanked(whole, layout.skip, layout.comment)
     sample = list(islice(filter(str.strip, io.StringIO(text[: 2**22])), _LINES_SAMPLED))
     if not sample:
         raise ValueError("it is empty")
     separator = separator or _choose_separator(sample)
     rows = _split(sample, separator)
     width = max(map(len, rows))
+    n_lines = text.count("\n") + (not text.endswith("\n"))
+    if width * n_lines > len(text) + _MOST_MISSING_CELLS:
+        raise ValueError(f"one of its first lines has {width:,} cells, and most have far fewer")
     if layout.comment is None and not layout.skip and len(text) < len(whole):
         text = _review_comments(whole, text, separator, width)
     longest = max(len(cell.encode()) for cells in rows[len(rows) // 2 :] for cell in cells)
     columns = _columns(text, separator, width, longest)
     lines = np.arange(1, len(columns[0].codes) + 1)
-    if len(lines) < text.count("\n") + (not text.endswith("\n")):
+    if len(lines) < n_lines:
         lines = _starting_lines([texts[codes] for codes, texts in columns], separator)
     table = Table(columns, lines, separator, list(range(len(columns)))).without_blanks()
     if len(table) == 0:
@@ -92,20 +79,20 @@ def _review_comments(whole: str, text: str, separator: str, width: int) -> str:
     Just above the data, one with the usual headings is the header. Among the data, it is in doubt.
     """
     first = text.count("\n", 0, len(text) - len(text.lstrip()))
-    number, counted = 0, 0
-    for found in re.finditer(f"\n({_PLAIN_COMMENT})(?=\n|$)", padded := f"\n{whole}"):
-        number, counted = number + padded.count("\n", counted, found.start()), found.start()
+    padded = f"\n{whole}"
+    number = counted_to = 0
+    for found in re.finditer(f"\n({_PLAIN_COMMENT})(?=\n|$)", padded):
+        number += padded.count("\n", counted_to, found.start())
+        counted_to = found.start()
         row = found[1].lstrip(" \t#%")
         cells = [cell.strip() for cell in _split([row], separator)[0] if cell.strip()]
         if len(cells) != width:
             continue
-        if number == first - 1 and sum(map(is_heading, cells)) >= 2:
+        if number == first - 1 and looks_like_header(cells):
             text = "\n" * number + row + "\n" + text.split("\n", first)[-1]
-        elif number > first and separator != SPACES and sum(map(is_heading, cells)) < 2:
-            raise ValueError(
-                f"line {number + 1} ({found[1][:60]}) could be a comment or a row; "
-                f"set comment={found[1].strip()[0]!r} or comment=''"
-            )
+        elif number > first and separator != SPACES and not looks_like_header(cells):
+            doubt = f"line {number + 1} ({shorten(found[1])}) could be a comment or a row"
+            raise AmbiguousInputError(doubt, *either("comment", [found[1].strip()[0], ""]))
     return text
 
 
@@ -117,8 +104,20 @@ def _columns(text: str, separator: str, width: int, longest: int) -> list[Cells]
         cells = [np.ascontiguousarray(c, f"S{room}") for c in _cells(data, separator, f"S{room}")]
         last_bytes = (column.view(np.uint8)[room - 1 :: room] for column in cells)
         if not any(map(np.any, last_bytes)):  # or some cell may have been cut short
-            return [Cells.of_bytes(column) for column in cells]
-    return [Cells.of_texts(column) for column in _cells(data, separator, object)]
+            return [_byte_cells(column) for column in cells]
+    return [text_cells(column) for column in _cells(data, separator, object)]
+
+
+def _byte_cells(cells: Array) -> Cells:
+    """Number the distinct byte strings, by taking each eight of their bytes as an integer."""
+    first, *others = cells.view(np.uint64).reshape(len(cells), -1).T
+    codes = pd.factorize(first)[0]
+    for word in filter(np.any, others):
+        codes = pd.factorize(codes * len(cells) + pd.factorize(word)[0])[0]
+    example = np.empty(codes.max() + 1, np.int64)
+    example[codes] = np.arange(len(codes))
+    texts = [cell.decode().strip() for cell in cells[example].tolist()]
+    return Cells(codes, np.array(texts, dtype=object))
 
 
 def _cells(data: bytes, separator: str, dtype: Any) -> list[Array]:
@@ -171,12 +170,13 @@ def _choose_separator(sample: list[str]) -> str:
     if best == "," and support[SPACES] >= support[best]:
         last_cells = [cells[2:] for cells in _split(sample, SPACES)]
         if all(len(cells) == 1 and re.fullmatch(r"\d+(,\d+)?", cells[0]) for cells in last_cells):
-            raise ValueError("its cells could end at commas or at spaces; set separator")
+            doubt = "its cells could end at commas or at spaces"
+            raise AmbiguousInputError(doubt, *either("separator", [",", SPACES]))
     marked = sum(len(cells) > 1 for cells in _split(sample, best))
     if 2 * marked > len(sample) or (marked and support[best] >= support[SPACES]):
         return best
     if support[SPACES] == 0:
-        raise ValueError(f"the line {sample[0].strip()[:60]!r} is not two names; set separator")
+        raise ValueError(f"the line {shorten(sample[0].strip())!r} has no known separator")
     return SPACES
 
 

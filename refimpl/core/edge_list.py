@@ -1,15 +1,14 @@
 """The rows of an edge list, before repeats are merged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from refimpl.core import Graph
 from refimpl.core.adjacency import merge_edges
 from refimpl.core.arrays import Array
-from refimpl.core.graph import traits_of
+from refimpl.core.graph import Graph, traits_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +24,7 @@ class EdgeList:
         sides: For each node, if the graph has two.
         directed: Whether each row is an arc.
         count_repeats: Whether an edge without a weight weighs as many as its rows.
+        origin: Which columns were taken for what, in words.
     """
 
     nodes: pd.Index
@@ -35,6 +35,7 @@ class EdgeList:
     sides: Array | None = None
     directed: bool = False
     count_repeats: bool = False
+    origin: str = ""
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -42,13 +43,23 @@ class EdgeList:
     def __repr__(self) -> str:
         return f"EdgeList({len(self):,} rows, {len(self.nodes):,} nodes)"
 
+    def only(self, rows: Array | slice) -> "EdgeList":
+        """Return some of the rows, with all the nodes."""
+        return replace(
+            self,
+            sources=self.sources[rows],
+            targets=self.targets[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            times=None if self.times is None else self.times[rows],
+        )
+
     def graph(self, rows: Array | slice = slice(None)) -> Graph:
         """Merge the rows, or some of them, into a graph on all the nodes."""
-        weights = None if self.weights is None else self.weights[rows]
-        ends = self.sources[rows], self.targets[rows]
-        matrix = merge_edges(self.nodes, *ends, weights, self.directed, self.count_repeats)
-        sides = None if self.sides is None else pd.Series(self.sides, self.nodes)
-        return Graph(matrix, self.nodes, directed=self.directed, sides=sides)
+        some = self.only(rows)
+        matrix = merge_edges(
+            self.nodes, some.sources, some.targets, some.weights, self.directed, self.count_repeats
+        )
+        return Graph(matrix, self.nodes, directed=self.directed, sides=self.sides)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the rows, with the columns source and target, and weight and time if given."""
