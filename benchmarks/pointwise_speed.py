@@ -16,10 +16,9 @@ from refimpl import Embedding, Graph, Method, datasets
 from refimpl.core.arrays import Array
 from refimpl.core.sparse import row_shares
 from refimpl.factorization import GraRep, NetMF
-from refimpl.factorization.grarep import step_matrices
 from refimpl.fast.linalg.eigen import truncated_svd
 from refimpl.fast.linalg.lanczos import TOLERANCE
-from refimpl.fast.linalg.square import as_operator
+from refimpl.fast.linalg.square import as_operator, grarep_matrices
 
 GRAPHS = {"blogcatalog": 128, "ca_grqc": 32, "football": 16}  # and the columns of a block
 
@@ -60,7 +59,7 @@ def _squares_kept(embedding: Embedding, graph: Graph) -> float:
     steps = embedding.settings["steps"]  # GraRep's rows are scaled, so factorise once more
     found = (
         truncated_svd(as_operator(M, symmetric=False), embedding.dim // steps)[1]
-        for M in step_matrices(graph.adjacency, steps)
+        for M in grarep_matrices(graph.adjacency, steps, 1)
     )
     return float(sum((values**2).sum() for values in found))
 

@@ -1,5 +1,6 @@
-"""FastRP (Chen, Sultan, Tian, Chen and Skiena, 2019), and the variant in Neo4j."""
+"""FastRP (Chen, Sultan, Tian, Chen and Skiena, 2019), and Neo4j's variant. See chapter 12."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -10,28 +11,77 @@ import pandas as pd
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph, GraphLike, Method
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_choice, check_number, check_sequence
-from refimpl.core.progress import progress_bar
-from refimpl.core.sparse import with_ways_back
-from refimpl.fast.fastrp import add_rows, average_neighbours, standardise_columns
-from refimpl.fast.runtime.memory import aligned_zeros
+from refimpl.core.decoders import unit_rows
+from refimpl.core.sparse import transition_matrix, with_ways_back
+from refimpl.fast import fastrp as fast
 
 FEWEST_ENTRIES = 8  # in a row of the default projection
+LARGEST_PLAIN = 500  # nodes: up to here the class runs the reference's functions
 _FAINTEST = 1e-12  # of a degree's factor, as a share of the largest: its square fits a float32
+
+
+def fastrp(
+    A: Matrix,
+    dim: int = 256,
+    *,
+    weights: Sequence[float] = (0.25, 1, 2, 2),
+    self_weight: float = 0,
+    degree_power: float = 0,
+    sparsity: float | None = None,
+    normalise: bool = True,
+    standardise: bool = False,
+    seed: int = 0,
+) -> Array:
+    """Return Y = sum_t alpha_t P^t D^beta R, where alpha is `weights` and beta `degree_power`."""
+    n = A.shape[0]
+    rng = np.random.default_rng(seed)
+    R = sparse_projection(n, dim, entries_per_row(n, dim, sparsity), rng).toarray()  # (n, dim)
+    d = A.sum(axis=1)
+    N0 = np.where(d > 0, d, 1.0)[:, None] ** degree_power * R  # D^beta R
+    powers = projected_powers(A, N0, len(weights))  # N_1, N_2, ...
+    Y = weighted_sum([N0, *powers], [self_weight, *weights], normalise)
+    if standardise:
+        Y = (Y - Y.mean(axis=0)) / np.maximum(Y.std(axis=0), 1e-12)
+    return Y
+
+
+def projected_powers(A: Matrix, R: Matrix, steps: int) -> Iterator[Array]:
+    """Yield P R, P^2 R, ..., each from the one before, so that no power of P is ever formed."""
+    P = transition_matrix(A)
+    N = dense(R)
+    for _ in range(steps):
+        N = P @ N  # each node takes the mean of its neighbours' vectors
+        yield N
+
+
+def weighted_sum(terms: Iterable[Array], weights: Sequence[float], normalise: bool) -> Array:
+    """Return the sum of alpha_t N_t. With `normalise`, each row of N_t is given length 1 first."""
+    Y: Any = 0
+    for N, alpha in zip(terms, weights, strict=False):
+        Y = Y + alpha * (unit_rows(N) if normalise else N)
+    return Y
 
 
 def sparse_projection(n: int, dim: int, entries: int, rng: np.random.Generator) -> sp.csr_array:
     """Return a random n x dim matrix whose rows have length 1 and `entries` non-zeros each.
 
-    The columns are cut into `entries` runs. A row gets one entry in each, of a random sign.
+    The columns are cut into `entries` groups. A row gets one entry in each, of a random sign.
     """
-    edges = (np.arange(entries + 1) * dim // entries).astype(np.int32)
-    draws = rng.random((n, entries), np.float32) * np.diff(edges).astype(np.float32)
-    columns = edges[:-1] + draws.astype(np.int32)
-    values = (2 * rng.integers(2, size=n * entries, dtype=np.int8) - 1) * np.float32(entries**-0.5)
-    starts = np.arange(n + 1, dtype=sp.get_index_dtype(maxval=n * entries)) * entries
-    return sp.csr_array((values, columns.ravel(), starts), shape=(n, dim))
+    bounds = (np.arange(entries + 1) * dim // entries).astype(np.int32)  # of the groups
+    offsets = rng.random((n, entries), np.float32) * np.diff(bounds).astype(np.float32)
+    columns = bounds[:-1] + offsets.astype(np.int32)  # (n, entries)
+    signs = 2 * rng.integers(2, size=n * entries, dtype=np.int8) - 1
+    values = signs * np.float32(entries**-0.5)
+    row_starts = np.arange(n + 1, dtype=sp.get_index_dtype(maxval=n * entries)) * entries
+    return sp.csr_array((values, columns.ravel(), row_starts), shape=(n, dim))
+
+
+def entries_per_row(n: int, dim: int, sparsity: float | None) -> int:
+    """Return dim / s. By default s is the root of n, unless that leaves too few entries."""
+    entries = max(FEWEST_ENTRIES, dim / n**0.5) if sparsity is None else dim / sparsity
+    return int(np.clip(round(entries), 1, dim))
 
 
 def degree_factors(A: sp.csr_array, power: float) -> Array:
@@ -41,17 +91,11 @@ def degree_factors(A: sp.csr_array, power: float) -> Array:
     return np.exp(np.clip(logs - logs[degrees > 0].max(), np.log(_FAINTEST), 0)).astype(np.float32)
 
 
-def projected_powers(A: sp.csr_array, R: Array | sp.csr_array, steps: int) -> Iterator[Array]:
-    """Yield P R, P^2 R, ..., each from the one before. Two tables take turns to hold them."""
-    tables = [aligned_zeros(*R.shape) for _ in range(min(steps, 2))]
-    for step in range(steps):
-        yield (R := average_neighbours(A, R, out=tables[step % 2]))
-
-
 def usual_weights(graph: Graph) -> tuple[float, ...]:
     """Return 1/4, 1, 2, 2, and more twos the sparser the graph, where a step reaches few nodes."""
     mean_degree = graph.adjacency.nnz / (graph.n_nodes - len(graph.isolated))
-    return (0.25, 1.0) + (2.0,) * (int(np.clip(round(48 / mean_degree), 4, 12)) - 2)
+    steps = int(np.clip(round(48 / mean_degree), 4, 12))
+    return (0.25, 1.0) + (2.0,) * (steps - 2)
 
 
 class Tuned(NamedTuple):
@@ -65,7 +109,7 @@ class Tuned(NamedTuple):
 class FastRP(Method):
     """Random vectors, averaged over neighbours a few times. Nothing is trained.
 
-    The result is a weighted sum of P R, P^2 R, ..., where R is random. The usual width is 256, and
+    The result is a weighted sum of P R, P^2 R, ..., where R is random. The usual `dim` is 256, and
     `score` is the cosine. On a directed graph a node averages the nodes that it points to, and a
     dead end those that point to it. `FastRP.paper()` and `FastRP.neo4j()` have other defaults.
 
@@ -79,11 +123,14 @@ class FastRP(Method):
         sparsity: One entry of R in this many is not zero, and at least one in each row. The
             default is the root of the number of nodes, but with at least eight in each row.
         normalise: Scale the rows of each power to length 1 before adding them up.
-        standardise: At the end, give each column mean 0 and variance 1. That depends on the whole
-            graph, so vectors from different graphs are then no longer comparable.
-        feature_share: This share of R's columns, the last, is a projection of the nodes' features.
-            At 1, the vectors of different graphs with the same features and seed are comparable,
-            so new nodes can be embedded. With `self_weight`, an isolated node gets a vector too.
+        standardise: At the end, give each dimension mean 0 and variance 1. That depends on the
+            whole graph, so vectors from different graphs are then no longer comparable.
+        feature_share: This share of R's dimensions, the last, is a projection of the features,
+            which go by their headings if they have any. At 1, the vectors of different graphs with
+            the same kind of features and the same seed are comparable, so new nodes can be
+            embedded. With `self_weight`, an isolated node gets a vector too.
+        scale_features: Divide each feature by the mean size of its non-zero values, so that none
+            wins by its units. Features of 0 and 1 stay as they are.
 
     >>> from refimpl import datasets
     >>> FastRP(dim=8).embed(datasets.load("karate"))
@@ -97,23 +144,23 @@ class FastRP(Method):
     normalise: bool = True
     standardise: bool = False
     feature_share: float = 0.0
+    scale_features: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("self_weight", self.self_weight, low=-1e6, high=1e6, closed=True)
         if self.weights is not None:
-            object.__setattr__(
-                self, "weights", check_sequence("weights", self.weights, "[0, 1, 1]")
-            )
-            for weight in self.weights:
+            weights = check_sequence("weights", self.weights, "[0, 1, 1]")
+            object.__setattr__(self, "weights", weights)  # as a tuple; the class is frozen
+            for weight in weights:
                 check_number("each of weights", weight, low=-1e6, high=1e6, closed=True)
-            if not any(self.weights) and not self.self_weight:
+            if not any(weights) and not self.self_weight:
                 raise ValueError("weights must be not all zero, unless there is a self_weight")
         check_number("degree_power", self.degree_power, low=-2, high=2, closed=True)
         if self.sparsity is not None:
             check_number("sparsity", self.sparsity, low=1, closed=True)
-        check_choice("normalise", self.normalise, (True, False))
-        check_choice("standardise", self.standardise, (True, False))
+        for name in "normalise", "standardise", "scale_features":
+            check_choice(name, getattr(self, name), (True, False))
         check_number("feature_share", self.feature_share, high=1, closed=True)
 
     @classmethod
@@ -130,19 +177,17 @@ class FastRP(Method):
     def projection(self, graph: GraphLike) -> Array | sp.csr_array:
         """Return R: the random rows, and any projected features, scaled by degree."""
         graph = self._accept(graph)
-        n, dim, rng = graph.n_nodes, self._width(usual=256), np.random.default_rng(self.seed)
+        n, dim = graph.n_nodes, self._width(usual=256)
+        rng = np.random.default_rng(self.seed)
         factors = np.ones(n, np.float32)
         if self.degree_power != 0:
             factors = degree_factors(self._adjacency(graph), self.degree_power)
-        from_features = max(round(self.feature_share * dim), self.feature_share > 0)
-        if from_features == 0:
+        if self.feature_share == 0:
             R = self._random(n, dim, rng)
             R.data *= np.repeat(factors, R.nnz // n)
             return R
-        if graph.features is None:
-            raise ValueError("feature_share needs a graph with features; see graph.replace")
-        mixer = self._random(graph.features.shape[1], from_features, rng)
-        parts = [graph.features @ mixer.toarray()]
+        from_features = max(round(self.feature_share * dim), 1)
+        parts = [self._projected_features(graph, from_features, rng)]
         if from_features < dim:
             parts.insert(0, self._random(n, dim - from_features, rng).toarray())
         return np.hstack(parts) * factors[:, None]
@@ -171,14 +216,13 @@ class FastRP(Method):
         if not methods:
             raise ValueError("candidates must hold at least one list of weights")
         tried = [method._weights(graph) for method in methods]
-        kept = [None if N is None else N.copy() for N in self._terms(graph, max(map(len, tried)))]
+        kept = [N.copy() for N in self._terms(graph, max(map(len, tried)))]
         scores = np.array([float(judge(method._combine(graph, kept))) for method in methods])
         if np.isnan(scores).any():
             raise ValueError(f"judge gave NaN for the weights {tried[scores.argmax()]}")
-        ranking = pd.Series(
-            scores, pd.Index(tried, tupleize_cols=False, name="weights"), name="score"
-        )
-        return Tuned(methods[scores.argmax()], ranking.sort_values(ascending=False, kind="stable"))
+        index = pd.Index(tried, tupleize_cols=False, name="weights")
+        ranking = pd.Series(scores, index, name="score").sort_values(ascending=False, kind="stable")
+        return Tuned(methods[scores.argmax()], ranking)
 
     def _embed(self, graph: Graph) -> Embedding:
         weights = self._weights(graph)
@@ -191,36 +235,40 @@ class FastRP(Method):
         return with_ways_back(graph.adjacency) if graph.directed else graph.adjacency
 
     def _random(self, n: int, dim: int, rng: np.random.Generator) -> sp.csr_array:
-        entries = (
-            max(FEWEST_ENTRIES, dim / n**0.5) if self.sparsity is None else dim / self.sparsity
-        )
-        return sparse_projection(n, dim, int(np.clip(round(entries), 1, dim)), rng)
+        return sparse_projection(n, dim, entries_per_row(n, dim, self.sparsity), rng)
 
-    def _terms(self, graph: Graph, steps: int) -> Iterator[Array | None]:
-        """Yield R, if it has a weight, and then its powers."""
-        R = self.projection(graph)
-        yield (R.toarray() if isinstance(R, sp.csr_array) else R) if self.self_weight else None
-        powers = projected_powers(self._adjacency(graph), R, steps)
-        del R  # the powers let go of it after their first step
+    def _projected_features(self, graph: Graph, dim: int, rng: np.random.Generator) -> Array:
+        """Return X W, where W has a random row for each feature."""
+        X = graph.features
+        if X is None:
+            raise ValueError("feature_share needs a graph with features; see graph.replace")
+        if graph.feature_names is None:
+            W = self._random(X.shape[1], dim, rng).toarray()
+        else:  # the signs come from a hash of the heading, so the order of the features is free
+            keys = [f"{self.seed} {name}".encode() for name in graph.feature_names]
+            coins = np.array([bytearray(hashlib.shake_128(key).digest(dim)) for key in keys]) % 2
+            W = np.where(coins, 1, -1) / np.sqrt(dim)
+        if self.scale_features:  # dividing W's rows and not X's columns leaves X as it is
+            sizes = np.ones(graph.n_nodes) @ abs(X) / np.maximum((X != 0).sum(axis=0), 1)
+            W = W / np.where(sizes > 0, sizes, 1)[:, None]
+        return (X @ W).astype(np.float32)
+
+    def _terms(self, graph: Graph, steps: int) -> Iterator[Matrix]:
+        """Yield R, and then its powers. Each may overwrite an earlier one."""
+        A, R = self._adjacency(graph), self.projection(graph)
+        small = graph.n_nodes <= LARGEST_PLAIN
+        yield dense(R) if small else R
+        powers = (projected_powers if small else fast.projected_powers)(A, R, steps)
+        del R  # to save its memory once the first power is known
         yield from powers
 
-    def _combine(self, graph: Graph, terms: Iterable[Array | None]) -> Embedding:
-        Y = self._weighted_sum(graph, terms)
-        suspects = np.flatnonzero(Y[:, 0] == 0)
-        cancelled = suspects[~Y[suspects].any(axis=1) & graph.linked[suspects]]
-        if len(cancelled):  # with very few columns, random signs can add up to nothing
-            Y[cancelled] = sp.csr_array(self.projection(graph))[cancelled].toarray()
+    def _combine(self, graph: Graph, terms: Iterable[Matrix]) -> Embedding:
+        add_up = weighted_sum if graph.n_nodes <= LARGEST_PLAIN else fast.weighted_sum
+        Y = add_up(terms, [self.self_weight, *self._weights(graph)], self.normalise)
         if self.standardise:
-            standardise_columns(Y, graph.linked)
+            Y = fast.standardise_columns(Y, graph.linked)
+        # Random signs can cancel if `dim` is tiny, and the features nearby can all be 0.
+        suspects = np.flatnonzero((Y[:, 0] == 0) & graph.linked)
+        Y[suspects[~Y[suspects].any(axis=1)]] = Y.shape[1] ** -0.5
         from_features = self.feature_share > 0 and self.self_weight != 0
         return self._result(graph, Y, decoder="cosine", from_features=from_features)
-
-    def _weighted_sum(self, graph: Graph, terms: Iterable[Array | None]) -> Array:
-        Y = aligned_zeros(graph.n_nodes, self._width(usual=256))
-        weights = self.self_weight, *self._weights(graph)
-        with progress_bar(len(weights), "averaging") as bar:
-            for N, weight in zip(terms, weights, strict=False):
-                if N is not None and weight != 0:
-                    add_rows(Y, N, weight, unit=self.normalise)
-                bar.update()
-        return Y

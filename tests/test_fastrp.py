@@ -1,7 +1,10 @@
 import tracemalloc
+from functools import partial
+from unittest import mock
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from hypothesis import given
@@ -9,29 +12,41 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from refimpl import Graph, GraphWarning, as_graph, datasets, evaluation, fastrp
-from refimpl.fastrp import FastRP, sparse_projection
+from refimpl.fast import fastrp as fast
+from refimpl.fastrp import FastRP, projected_powers, sparse_projection
 from tests.graphs import assert_frequencies, dense, graph_of, graphs
 
 
-def formula(method, graph):
-    """The definition, with every power of P formed in float64."""
-    A = dense(graph)
-    loopless = A * (1 - np.eye(len(A)))
-    A = A + ~loopless.any(axis=1)[:, None] * loopless.T  # dead ends look back
-    d = A.sum(axis=1)
-    P = A / np.where(d > 0, d, 1)[:, None]
-    R = sp.csr_array(method.replace(degree_power=0).projection(graph)).toarray()
-    factors = np.where(d > 0, d, 1) ** method.degree_power
-    R = R * (factors / factors[d > 0].max())[:, None]
-    Y = 0
-    for step, weight in enumerate([method.self_weight, *method.weights]):
-        N = np.linalg.matrix_power(P, step) @ R
-        lengths = np.linalg.norm(N, axis=1, keepdims=True)
-        Y = Y + weight * N / (np.where(lengths > 0, lengths, 1) if method.normalise else 1)
-    connected = ~graph.nodes.isin(graph.isolated)
-    if method.standardise:
-        Y = (Y - Y[connected].mean(axis=0)) / Y[connected].std(axis=0)
-    return Y * connected[:, None]
+def test_a_path_by_hand(monkeypatch):
+    """With R = I the powers are P's own. Row a of P D is (0, 2, 0), and of P^2 D (1, 0, 1) / 2."""
+    monkeypatch.setattr(fastrp, "sparse_projection", lambda *_: sp.eye_array(3))
+    run = partial(fastrp.fastrp, dense(graph_of("a-b b-c")), 3, weights=[1, 4], degree_power=1)
+    np.testing.assert_allclose(run(normalise=False, self_weight=5)[0], [7, 2, 2])
+    np.testing.assert_allclose(run()[0], [8**0.5, 1, 8**0.5])
+
+
+@pytest.mark.parametrize("small", [True, False])
+def test_a_dead_end_averages_the_nodes_that_point_to_it(small, monkeypatch):
+    monkeypatch.setattr(fastrp, "LARGEST_PLAIN", 500 * small)
+    graph, method = graph_of("a>c:1 b>c:3"), FastRP(dim=16, weights=[1], normalise=False)
+    a, b, c = method.projection(graph).toarray()[graph.rows(list("abc"))]
+    np.testing.assert_allclose(method.embed(graph)[list("abc")], [c, c, (a + 3 * b) / 4], atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sp.csr_array])
+def test_the_powers_take_any_array_and_can_all_be_kept(karate, dtype, form):
+    A, R = karate.adjacency, np.random.default_rng(0).integers(-1, 2, (34, 40))
+    P = dense(karate) / dense(karate).sum(axis=1, keepdims=True)
+    expected = [np.linalg.matrix_power(P, t) @ R for t in (1, 2, 3, 4)]
+    R = form(R.astype(dtype))
+    np.testing.assert_allclose(list(projected_powers(A, R, 4)), expected, atol=1e-12)
+    copied = [N.copy() for N in fast.projected_powers(A, R, 4)]
+    np.testing.assert_allclose(copied, expected, atol=1e-6)
+
+
+def test_weights_may_be_an_array():
+    assert FastRP(weights=np.array([0, 1.5, 1])) == FastRP(weights=[0, 1.5, 1])
 
 
 @pytest.mark.filterwarnings("ignore::refimpl.GraphWarning")
@@ -47,17 +62,10 @@ def formula(method, graph):
         normalise=st.booleans(),
     ),
 )
-def test_it_equals_the_dense_formula(graph, method):
-    np.testing.assert_allclose(method.embed(graph).vectors, formula(method, graph), atol=2e-5)
-
-
-@pytest.mark.parametrize(
-    "method", [FastRP.paper(dim=70), FastRP.neo4j(), FastRP(dim=5, weights=[1, 2])]
-)
-@pytest.mark.parametrize("chance", [0.02, 0.2], ids=["by rows", "by panels"])
-def test_the_presets_equal_it_on_both_routes(method, chance):
-    graph = datasets.block_model([300, 300], chance, 0.005).largest_component()
-    np.testing.assert_allclose(method.embed(graph).vectors, formula(method, graph), atol=2e-4)
+def test_the_plain_route_and_the_kernels_agree(graph, method):
+    plain = method.embed(graph).vectors
+    with mock.patch.object(fastrp, "LARGEST_PLAIN", 0):
+        np.testing.assert_allclose(method.embed(graph).vectors, plain, atol=2e-5)
 
 
 @pytest.mark.parametrize(("dim", "entries"), [(12, 1), (12, 4), (7, 7)])
@@ -96,7 +104,7 @@ def test_features_alone_place_unseen_nodes_and_leave_far_ones_unchanged():
     features = np.random.default_rng(0).normal(size=(31, 6))
     features[30] = features[0]
     network = nx.path_graph(30)
-    method = FastRP(dim=32, feature_share=1, self_weight=1)
+    method = FastRP(dim=32, feature_share=1, self_weight=1, scale_features=False)
     before = method.embed(as_graph(network).replace(features=features[:30]))
     network.add_edge(30, 1)  # a twin of node 0
     after = method.embed(as_graph(network).replace(features=sp.csr_array(features)))
@@ -107,7 +115,7 @@ def test_features_alone_place_unseen_nodes_and_leave_far_ones_unchanged():
 
 def test_features_fill_the_last_columns_and_place_an_isolated_node():
     graph = graph_of("a-b b-c", nodes=[*"abc", "lone"], features=np.eye(4, 3) + 1)
-    method = FastRP(dim=10, feature_share=0.3, self_weight=1)
+    method = FastRP(dim=10, feature_share=0.3, self_weight=1, scale_features=False)
     one, other = (method.projection(g) for g in (graph, graph.replace(features=2 * graph.features)))
     np.testing.assert_array_equal(other, one * ([1] * 7 + [2] * 3))
     with pytest.warns(GraphWarning, match="without neighbours: 'lone'"):
@@ -123,16 +131,90 @@ def test_features_fill_the_last_columns_and_place_an_isolated_node():
         method.embed(graph.replace(features=None))
 
 
+def with_features(seed):
+    """Return a planted graph, and eight noisy features that tell its four groups apart."""
+    graph = datasets.block_model([150] * 4, 0.05, 0.002, seed=seed).largest_component()
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(4, 8))[graph.labels.factorize()[0]] + rng.normal(size=(graph.n_nodes, 8))
+    return graph, X
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_feature_of_large_noise_does_not_drown_the_others(seed):
+    graph, X = with_features(seed)
+    income = np.random.default_rng(seed).normal(50_000, 15_000, len(X))
+    methods = [FastRP(feature_share=0.5, scale_features=scale) for scale in (True, True, False)]
+    features = X, np.column_stack([X, income]), np.column_stack([X, income])
+    clean, noisy, unscaled = (
+        evaluation.link_prediction(method, graph.replace(features=F), repeats=1).auc.mean()
+        for method, F in zip(methods, features, strict=True)
+    )
+    assert noisy > clean - 0.02 and noisy > unscaled + 0.1
+
+
+@given(st.integers(0, 99), st.sampled_from([np.asarray, sp.csr_array]), st.sampled_from([0.5, 1]))
+def test_the_units_of_the_features_do_not_matter(seed, form, share):
+    rng, graph = np.random.default_rng(seed), as_graph(nx.cycle_graph(12))
+    X = rng.normal(size=(12, 5)) * (rng.random((12, 5)) < [0, 0.3, 0.6, 1, 1])
+    one, other = (
+        FastRP(dim=16, feature_share=share).embed(graph.replace(features=form(X * units))).vectors
+        for units in (1, 10 ** rng.uniform(-30, 30, 5))
+    )
+    np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_scaled_features_stay_comparable_as_the_graph_grows(binary):
+    graph, X = with_features(0)
+    graph = graph.replace(features=X > 0 if binary else X * 10.0 ** np.arange(8))
+    old = np.random.default_rng(0).permutation(graph.nodes)[:400]
+    method = FastRP(feature_share=1)
+    before, after = method.projection(graph.subgraph(old)), method.projection(graph)
+    change = before - after[graph.rows(graph.subgraph(old).nodes)]
+    assert np.linalg.norm(change) <= (0 if binary else 0.05) * np.linalg.norm(before)
+
+
+def test_sparse_features_are_never_made_dense():
+    n = 20_000
+    graph = as_graph(nx.path_graph(n)).replace(features=7 * sp.eye_array(n))
+    tracemalloc.start()
+    R = FastRP(dim=8, feature_share=1).projection(graph)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < n**2 / 10
+    np.testing.assert_allclose(np.linalg.norm(R, axis=1), 1, rtol=1e-5)
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_features_go_by_heading_and_not_by_position(karate, share):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(34, 4)), columns=["a", "b", 7, "李"])
+
+    def embed(features, seed=0):
+        method = FastRP(dim=32, feature_share=share, seed=seed)
+        return method.embed(karate.replace(features=features)).vectors
+
+    for same in frame.iloc[:, ::-1], frame.assign(A=0.0)[["A", 7, "李", "a", "b"]]:
+        np.testing.assert_allclose(embed(same), embed(frame), atol=1e-5)
+    assert abs(embed(frame.rename(columns={"a": "b", "b": "a"})) - embed(frame)).max() > 0.1
+    assert abs(embed(frame, seed=1) - embed(frame))[:, -8:].max() > 0.1
+
+
+def test_nodes_with_no_feature_nearby_still_get_a_vector():
+    graph = graph_of("a-b c-d", features=[[1], [1], [0], [0]])
+    assert FastRP(feature_share=1).embed(graph).vectors.any(axis=1).all()
+
+
 def test_tuning_computes_each_power_once_and_returns_the_best(football, monkeypatch):
     split, calls = evaluation.split_edges(football, validation=0.2), []
 
     def judge(embedding):
         return evaluation.score_split(embedding, split, part="validation").auc
 
-    real = fastrp.average_neighbours
-    monkeypatch.setattr(
-        fastrp, "average_neighbours", lambda *a, **k: calls.append(1) or real(*a, **k)
-    )
+    def counted(A, R, steps):
+        calls.extend(range(steps))
+        return projected_powers(A, R, steps)
+
+    monkeypatch.setattr(fastrp, "projected_powers", counted)
     best, scores = FastRP(dim=32, self_weight=0.1).tune(split.train, judge)
     assert (len(calls), len(scores), best.weights) == (
         len(fastrp.usual_weights(split.train)),

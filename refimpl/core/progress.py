@@ -28,6 +28,14 @@ def progress_bar(total: float, description: str) -> "tqdm[Any]":
     )
 
 
+def progress_range(total: int, description: str) -> Iterator[int]:
+    """Count like `range(total)`, with a progress bar."""
+    with progress_bar(total, description) as bar:
+        for step in range(total):
+            yield step
+            bar.update()
+
+
 @contextmanager
 def one_bar(description: str, costs: Sequence[float]) -> Iterator[None]:
     """Make the next bars of this description stages of a single bar, each with its cost."""

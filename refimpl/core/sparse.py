@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix
 
 
 def entry_rows(matrix: sp.csr_array) -> Array:
@@ -75,3 +75,15 @@ def normalised_adjacency(matrix: sp.csr_array) -> sp.csr_array:
     """Return D^(-1/2) A D^(-1/2) for a symmetric A. An empty row stays empty."""
     roots = np.sqrt(matrix.sum(axis=1))
     return with_entries(matrix, matrix.data / roots[entry_rows(matrix)] / roots[matrix.indices])
+
+
+def transition_matrix(A: Matrix) -> Matrix:
+    """Return P = D^-1 A, dense if A is dense. The row of a node with no way out stays zero."""
+    degrees = A.sum(axis=1)
+    return sp.diags_array(1 / np.where(degrees > 0, degrees, 1)) @ A
+
+
+def is_connected(A: Matrix) -> bool:
+    """Say whether a walk can get from every node to every other, following the arcs' direction."""
+    n_components, _ = sp.csgraph.connected_components(sp.csr_array(A), connection="strong")
+    return bool(n_components == 1)

@@ -1,57 +1,76 @@
-"""Cauchy graph embedding (Luo, Ding, Nie and Huang, 2011)."""
+"""Cauchy graph embedding (Luo, Ding, Nie and Huang, 2011). Chapter 5 derives it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial.distance import cdist
 
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_choice, check_integer, check_number
-from refimpl.core.sparse import with_entries
-from refimpl.factorization.descent import descend
-from refimpl.factorization.eigenmaps import smoothest_vectors
-from refimpl.factorization.laplacian import Laplacian
+from refimpl.core.progress import progress_range
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_connected
+from refimpl.factorization.eigenmaps import laplacian_eigenmaps
+from refimpl.factorization.gradient_descent import gradient_descent
 from refimpl.factorization.spectral import LaplacianMethod
-from refimpl.fast.linalg.edgewise import edge_gaps
-from refimpl.fast.linalg.operators import sparse_product
-from refimpl.fast.linalg.tall import combine, inner
+from refimpl.fast.linalg.edgewise import sparse_cauchy_loss
+from refimpl.fast.linalg.laplacian import Laplacian
 
 
-def cauchy_loss(A: sp.csr_array, Y: Array, sigma: float) -> tuple[float, Array]:
-    """Return the sum over edges of A_ij sigma^2 r^2 / (sigma^2 + r^2), and its gradient.
+@scored_by("distance")
+def cauchy(
+    A: Matrix, dim: int = 32, *, sigma: float = 1.0, epochs: int = 5, regularisation: float = 0.1
+) -> Array:
+    """Start from the eigenmap, and lower `cauchy_loss` within the eigenmap's constraints."""
+    A = np.maximum(dense(A), dense(A).T)  # direction is ignored
+    tau = 0 if is_connected(A) else regularisation * A.sum() / len(A)  # faint edges at each node
+    degrees = A.sum(axis=1) + tau
+    Y = laplacian_eigenmaps(A, dim, regularisation=regularisation)
+    Y, _ = cauchy_descent(cauchy_loss, A, Y, degrees, sigma, tau, range(epochs))
+    return Y
 
-    Here r is the edge's length. A short edge costs about r^2, and none costs over sigma^2.
-    """
-    squares = edge_gaps(A, Y)
-    slack = 1 / (1 + squares / sigma**2)
-    springs = with_entries(A, A.data * slack**2)  # a stretched edge hardly pulls
-    gradient = 2 * (springs.sum(axis=1)[:, None] * Y - sparse_product(springs)(Y))
-    return float((A.data * squares) @ slack / 2), gradient
+
+def cauchy_loss(A: Array, Y: Array, sigma: float) -> tuple[float, Array]:
+    """Return the sum over edges of A_ij sigma^2 r^2 / (sigma^2 + r^2), and its gradient."""
+    squares = cdist(Y, Y, "sqeuclidean")  # (n, n): r^2 for every pair
+    slack = 1 / (1 + squares / sigma**2)  # 1 for a short edge, and near 0 for a long one
+    loss = (A * squares * slack).sum() / 2  # A holds each edge twice
+    springs = A * slack**2  # A_ij f'(r^2)
+    gradient = 2 * (springs.sum(axis=1)[:, None] * Y - springs @ Y)
+    return loss, gradient
 
 
 def nearest_allowed(Y: Array, masses: Array) -> Array:
-    """Centre and straighten Y, as little as it takes to make Y^T M 1 = 0 and Y^T M Y = I."""
+    """Change Y as little as it takes to make Y^T M 1 = 0 and Y^T M Y = I, for M = diag(masses)."""
     Y = Y - masses @ Y / masses.sum()
-    squares, axes = np.linalg.eigh(inner(Y, masses[:, None] * Y))
-    return combine(Y, axes / np.sqrt(squares) @ axes.T, Y)
+    values, Q = np.linalg.eigh(Y.T @ (masses[:, None] * Y))
+    return Y @ (Q / np.sqrt(values) @ Q.T)  # Y (Y^T M Y)^(-1/2)
 
 
 def cauchy_descent(
-    L: Laplacian, masses: Array, Y: Array, sigma: float, epochs: int
+    loss_of: Callable[..., tuple[float, Array]],
+    A: Matrix,
+    Y: Array,
+    masses: Array,
+    sigma: float,
+    tau: float,
+    epochs: Iterable[int],
 ) -> tuple[Array, Array]:
-    """Lower the loss from Y, within the constraints. Return the vectors and the losses."""
-    step_sizes = 1 / (4 * (L.degrees / masses).max() * masses[:, None])
+    """Run projected gradient descent from Y. Return the vectors and the losses."""
+    energy, _ = loss_of(A, Y, np.inf)  # with no ceiling, an edge costs r^2
+    typical_length = np.sqrt(2 * energy / A.sum() + 1e-12 / masses.sum())
+    step_sizes = 1 / (4 * ((A.sum(axis=1) + tau) / masses).max() * masses[:, None])
 
     def evaluate(Y: Array) -> tuple[float, Array]:
-        loss, gradient = cauchy_loss(L.A, Y, sigma)
-        if L.tau:  # the faint edges keep a squared penalty, whose sum over all pairs is simple
-            centred = Y - Y.mean(axis=0)
-            loss += L.tau * np.vdot(centred, centred)
-            gradient += 2 * L.tau * centred
-        return loss, gradient * step_sizes
+        loss, gradient = loss_of(A, Y, sigma * typical_length)
+        centred = Y - Y.mean(axis=0)  # the faint edges keep a squared penalty: tau |centred|^2
+        return loss + tau * np.vdot(centred, centred), (gradient + 2 * tau * centred) * step_sizes
 
-    start = nearest_allowed(Y, masses)
-    return descend(evaluate, lambda Y, step: nearest_allowed(Y + step, masses), start, epochs)
+    project = partial(nearest_allowed, masses=masses)
+    return gradient_descent(evaluate, project(Y), epochs, project)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +86,7 @@ class Cauchy(LaplacianMethod):
         epochs: The most steps to take. The default is few, because the loss is least when the graph
             snaps into a few pieces and each collapses to a point.
         normalised: Keep Y^T D Y = I, as eigenmaps do. With `False` it is Y^T Y = I, under which the
-            columns tend to settle on a graph's fringes and small components.
+            dimensions tend to settle on a graph's fringes and small components.
     """
 
     sigma: float = 1.0
@@ -80,8 +99,13 @@ class Cauchy(LaplacianMethod):
         check_integer("epochs", self.epochs, low=1)
         check_choice("normalised", self.normalised, (True, False))
 
-    def _place(self, L: Laplacian, dim: int) -> tuple[Array, Array]:
+    def _place(self, A: sp.csr_array, dim: int) -> tuple[Array, Array]:
+        L = Laplacian(A, self.regularisation)
         masses = L.degrees if self.normalised else np.ones(L.n)
-        start = smoothest_vectors(L, masses, dim, self.seed)
-        typical = np.average(edge_gaps(L.A, start), weights=L.A.data) + 1e-12 / masses.sum()
-        return cauchy_descent(L, masses, start, self.sigma * np.sqrt(typical), self.epochs)
+        tau = L.faint * L.n
+        epochs = progress_range(self.epochs, "descending")
+        if self.normalised and self._suits_the_reference(A):
+            Y = laplacian_eigenmaps(A, dim, regularisation=self.regularisation)
+            return cauchy_descent(cauchy_loss, dense(A), Y, masses, self.sigma, tau, epochs)
+        Y = L.smoothest_vectors(masses, dim, self.seed)
+        return cauchy_descent(sparse_cauchy_loss, A, Y, masses, self.sigma, tau, epochs)

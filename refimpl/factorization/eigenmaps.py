@@ -1,33 +1,35 @@
-"""Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
+"""Laplacian eigenmaps (Belkin and Niyogi, 2003). Chapter 5 derives it."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.linalg
+import scipy.sparse as sp
 
-from refimpl.core.arrays import Array
-from refimpl.factorization.laplacian import Laplacian, lowest_eigenvectors
+from refimpl.core.arrays import Array, Matrix, dense
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_connected
 from refimpl.factorization.spectral import LaplacianMethod
-from refimpl.fast.linalg.eigen import fixing_signs
+from refimpl.fast.linalg.laplacian import Laplacian
 
 
-def smoothest_vectors(L: Laplacian, masses: Array, dim: int, seed: int = 0) -> Array:
-    """Minimise tr(Y^T L Y), subject to Y^T M Y = I and Y^T M 1 = 0, where M = diag(masses)."""
-    root = np.sqrt(masses)
-    normalised = L.scaled(1 / root, 1 / root)  # M^(-1/2) L M^(-1/2)
-
-    def inverse(X: Array) -> Array:
-        return root[:, None] * L.solve(root[:, None] * X)
-
-    ceiling = 2.1 * (L.degrees / masses).max()
-    Y = lowest_eigenvectors(L, normalised, inverse, root, ceiling, dim, seed) / root[:, None]
-    return Y * fixing_signs(Y)
+@scored_by("distance")
+def laplacian_eigenmaps(A: Matrix, dim: int = 32, *, regularisation: float = 0.1) -> Array:
+    """Minimise sum_ij A_ij |y_i - y_j|^2, subject to Y^T D Y = I and Y^T D 1 = 0."""
+    A = np.maximum(dense(A), dense(A).T)  # direction is ignored
+    if not is_connected(A):  # without faint edges, each component would shrink to a point
+        A = A + regularisation * A.mean()
+    D = np.diag(A.sum(axis=1))  # (n, n) degrees
+    L = D - A  # the Laplacian
+    _, Y = scipy.linalg.eigh(L, D)  # solves L y = lambda D y, smallest lambda first
+    return Y[:, 1 : dim + 1]  # the first eigenvector is constant, so it says nothing
 
 
 @dataclass(frozen=True, kw_only=True)
 class LaplacianEigenmaps(LaplacianMethod):
     """The vectors that make the edges shortest, in the sum of their squared lengths.
 
-    The columns solve L y = lambda D y for the smallest lambda above 0, in rising order, and
+    The dimensions solve L y = lambda D y for the smallest lambda above 0, in rising order, and
     Y^T D Y = I. The settings are those of `LaplacianMethod`.
 
     >>> path = np.eye(3, k=1) + np.eye(3, k=-1)
@@ -35,5 +37,8 @@ class LaplacianEigenmaps(LaplacianMethod):
     [-0.5, -2.0]
     """
 
-    def _place(self, L: Laplacian, dim: int) -> tuple[Array, Array]:
-        return smoothest_vectors(L, L.degrees, dim, self.seed), np.empty(0)
+    def _place(self, A: sp.csr_array, dim: int) -> tuple[Array, Array]:
+        if self._suits_the_reference(A):
+            return laplacian_eigenmaps(A, dim, regularisation=self.regularisation), np.empty(0)
+        L = Laplacian(A, self.regularisation)
+        return L.smoothest_vectors(L.degrees, dim, self.seed), np.empty(0)

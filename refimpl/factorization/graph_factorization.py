@@ -1,44 +1,79 @@
-"""Graph Factorization (Ahmed, Shervashidze, Narayanamurthy, Josifovski and Smola, 2013)."""
+"""Graph Factorization (Ahmed and others, 2013). Chapter 6 derives it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_integer, check_number
 from refimpl.core.method import undirected
-from refimpl.core.sparse import with_entries
-from refimpl.factorization.descent import descend
-from refimpl.fast.linalg.edgewise import edge_dots
-from refimpl.fast.linalg.operators import sparse_product
-from refimpl.fast.linalg.tall import combine, inner
+from refimpl.core.progress import progress_range
+from refimpl.core.reference import scored_by
+from refimpl.factorization.gradient_descent import gradient_descent
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.edgewise import sparse_factorization_loss
+from refimpl.fast.runtime.blas import single_threaded_blas
 
 
-def factorization_loss(
-    A: sp.csr_array, Y: Array, penalty: float, push: float = 0
-) -> tuple[float, Array]:
-    """Return the loss and its gradient, for a symmetric A with an empty diagonal.
+@scored_by("dot")
+def graph_factorization(
+    A: Matrix,
+    dim: int = 32,
+    *,
+    penalty: float = 0.1,
+    repulsion: float = 5.0,
+    epochs: int = 100,
+    seed: int = 0,
+) -> Array:
+    """Find vectors whose dot products rebuild the edges' weights. The paper has no `repulsion`."""
+    A = np.maximum(dense(A), dense(A).T)  # direction is ignored
+    np.fill_diagonal(A, 0)  # and so are self-loops
+    Y, _ = train(factorization_loss, A, dim, penalty, repulsion, range(epochs), seed)
+    return Y
 
-    The loss is half of: the sum over edges of (A_ij - y_i . y_j)^2, plus `penalty` times |Y|^2,
-    plus `push` times half the sum over all i and j of (y_i . y_j)^2.
-    """
-    errors = edge_dots(A, Y) - A.data  # each edge is stored twice
-    gram = inner(Y, Y)  # its squared entries have the same sum as those of Y Y^T
-    loss = (errors @ errors + push * np.vdot(gram, gram)) / 4 + penalty * np.trace(gram) / 2
-    gradient = sparse_product(with_entries(A, errors))(Y)
-    return float(loss), combine(
-        Y, -penalty * np.eye(len(gram)) - push * gram, gradient, subtract=True
-    )
+
+def factorization_loss(A: Array, Y: Array, penalty: float, push: float = 0) -> tuple[float, Array]:
+    """Return the loss and its gradient. `penalty` is lambda, and `push` is rho."""
+    scores = Y @ Y.T  # (n, n)
+    E = (A > 0) * (scores - A)  # the errors, on the edges alone; A holds each edge twice
+    loss = (E**2).sum() / 4 + penalty * (Y**2).sum() / 2 + push * (scores**2).sum() / 4
+    gradient = E @ Y + penalty * Y + push * scores @ Y
+    return loss, gradient
+
+
+def train(
+    loss_of: Callable[..., tuple[float, Array]],
+    A: Matrix,
+    dim: int,
+    penalty: float,
+    repulsion: float,
+    epochs: Iterable[int],
+    seed: int,
+) -> tuple[Array, Array]:
+    """Run gradient descent from small random vectors. Return the vectors and the losses."""
+    n = A.shape[0]
+    mean_weight = A.sum() / (A > 0).sum()
+    A = A / mean_weight  # so that the settings suit weights in any unit
+    push = repulsion * (A > 0).sum() / n**2
+    curvature = A.sum(axis=1) + penalty + push * n / dim + 1  # roughly, for each node
+
+    def evaluate(Y: Array) -> tuple[float, Array]:
+        loss, gradient = loss_of(A, Y, penalty, push)
+        return loss, gradient / curvature[:, None]  # a hub takes smaller steps
+
+    Y = np.random.default_rng(seed).normal(0, 0.1 / np.sqrt(dim), (n, dim))
+    Y, losses = gradient_descent(evaluate, Y, epochs)
+    return Y * np.sqrt(mean_weight), losses
 
 
 @dataclass(frozen=True, kw_only=True)
 class GraphFactorization(Method):
     """Vectors whose dot products rebuild the weights of the edges, found by gradient descent.
 
-    The usual width is 32, or half the number of nodes. Direction is dropped, with a warning, and
+    The usual `dim` is 32, or half the number of nodes. Direction is dropped, with a warning, and
     self-loops are ignored. `losses` are for weights divided by their mean.
 
     Args:
@@ -60,17 +95,15 @@ class GraphFactorization(Method):
         check_integer("epochs", self.epochs, low=1)
 
     def _embed(self, graph: Graph) -> Embedding:
-        graph, n = undirected(graph, "GraphFactorization"), graph.n_nodes
-        A, dim = graph.loopless(), self._width(usual=min(32, n // 2))
+        graph = undirected(graph, "GraphFactorization")
+        A = graph.loopless()
+        dim = self._width(usual=min(32, graph.n_nodes // 2))
         require_moderate_weights(A)
-        unit = A.data.mean()
-        A, push = A / unit, self.repulsion * A.nnz / n**2
-        stiffness = (A.sum(axis=1) + self.penalty + push * n / dim + 1)[:, None]
-
-        def evaluate(Y: Array) -> tuple[float, Array]:
-            loss, gradient = factorization_loss(A, Y, self.penalty, push)
-            return loss, gradient / stiffness  # so a hub takes small steps
-
-        start = np.random.default_rng(self.seed).normal(0, 0.1 / np.sqrt(dim), (n, dim))
-        Y, losses = descend(evaluate, np.add, start, self.epochs)
-        return self._result(graph, Y * np.sqrt(unit), losses=losses, decoder="dot")
+        epochs = progress_range(self.epochs, "descending")
+        settings = dim, self.penalty, self.repulsion, epochs, self.seed
+        with single_threaded_blas():  # so that the rounding is the same on any number of threads
+            if graph.n_nodes <= eigen.LARGEST_DENSE:
+                Y, losses = train(factorization_loss, dense(A), *settings)
+            else:
+                Y, losses = train(sparse_factorization_loss, A, *settings)
+        return self._result(graph, Y, losses=losses, decoder="dot")

@@ -1,33 +1,48 @@
-"""GraRep (Cao, Lu and Xu, 2015). It holds a number for every pair of nodes."""
+"""GraRep (Cao, Lu and Xu, 2015). Chapter 11 derives it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.blocks import column_blocks
 from refimpl.core.checks import check_integer
 from refimpl.core.decoders import unit_rows
-from refimpl.core.sparse import row_shares, without_diagonal
-from refimpl.factorization.pointwise import PointwiseMethod
-from refimpl.fast.linalg.square import Square, positive_log, walk_powers
+from refimpl.core.sparse import is_connected, transition_matrix, without_diagonal
+from refimpl.factorization.pointwise import FAINTEST, ROUNDING, PointwiseMethod
+from refimpl.factorization.svd import factorise
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.square import grarep_matrices
 
 MOST_STEPS = 100
-_ROUNDING = 1e-6  # a row shorter than this share of the longest has no direction to speak of
 
 
-def step_matrices(A: sp.csr_array, steps: int, negatives: float = 1) -> Iterator[Square]:
-    """Yield max(0, log(P^t[i, j] / (b nu_j))) for t = 1 to `steps`, where b is `negatives`.
+def grarep(
+    A: Matrix, dim: int = 128, *, steps: int = 4, negatives: float = 1, regularisation: float = 0.01
+) -> Array:
+    """Factorise one matrix for each length of walk, and write the vectors side by side."""
+    A = np.maximum(dense(A), dense(A).T)  # direction is ignored
+    np.fill_diagonal(A, 0)  # and so are self-loops
+    blocks = []
+    for X, block in zip(step_matrices(A, steps, negatives), column_blocks(dim, steps), strict=True):
+        if not is_connected(A):  # a faint background keeps small components from getting zeros
+            X = X + regularisation * X.mean()
+        Y, _ = factorise(X, block.stop - block.start)  # the truncated SVD: (n, dim / steps)
+        blocks.append(unit_rows(Y))
+    return np.hstack(blocks)
 
-    nu_j is the mean of column j of P^t: the chance that t steps from a random node end at j.
-    """
-    P, connected = row_shares(A), np.diff(A.indptr) > 0
-    nu = connected / connected.sum()
-    for power in walk_powers(P, steps):
-        nu = nu @ P
-        yield positive_log(power, 1 / (negatives * np.where(nu > 0, nu, 1)))
+
+def step_matrices(A: Matrix, steps: int, negatives: float = 1) -> Iterator[Array]:
+    """Yield X[v, u] = max(0, log(P^t[v, u] / (b nu_u))) for t = 1 to `steps`. b is `negatives`."""
+    P = transition_matrix(A)
+    power = np.eye(A.shape[0])
+    for _ in range(steps):
+        power = P @ power  # (n, n): P^t
+        nu = power.sum(axis=0) / power.sum()  # the chance that t steps from a random node end at u
+        ratios = power / (negatives * np.where(nu > 0, nu, 1))
+        yield np.log(np.maximum(ratios, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +50,11 @@ class GraRep(PointwiseMethod):
     """A truncated singular value decomposition for each length of walk, side by side.
 
     It has the settings of `PointwiseMethod` as well. The steps share `dim`, and usually get 32
-    columns each. Each block's rows have length 1, and `embedding.block(2)` is step 2 alone.
+    dimensions each. Each block's rows have length 1, and `embedding.block(2)` is step 2 alone.
     Self-loops are ignored. The default `most_gib` allows 23,000 nodes.
 
     Args:
-        steps: The longest walk. The paper takes 6, with 128 columns for each.
+        steps: The longest walk. The paper takes 6, with 128 dimensions for each.
     """
 
     steps: int = 4
@@ -52,12 +67,21 @@ class GraRep(PointwiseMethod):
         return range(1, self.steps + 1)
 
     def _embed(self, graph: Graph) -> Embedding:
-        A, n = without_diagonal(self._adjacency(graph, 2, "use Walklets")), graph.n_nodes
+        n = graph.n_nodes
+        A = without_diagonal(self._adjacency(graph, matrices=2, alternative="use Walklets"))
         dim = self._width(usual=self.steps * min(32, n // 2), most=self.steps * n)
-        vectors, matrices = np.empty((n, dim)), step_matrices(A, self.steps, self.negatives)
-        for columns in column_blocks(dim, self.steps):
-            Y, _ = self._factorise(next(matrices), A, columns.stop - columns.start, symmetric=False)
-            lengths = np.linalg.norm(Y, axis=1, keepdims=True)
-            vectors[:, columns] = unit_rows(Y * (lengths > _ROUNDING * lengths.max()))
-        self._require_something(vectors)
+        build = step_matrices if n <= eigen.LARGEST_DENSE else grarep_matrices
+        matrices = build(A, self.steps, self.negatives)
+        blocks = column_blocks(dim, self.steps)
+        vectors = np.hstack([self._block(next(matrices), A, b.stop - b.start) for b in blocks])
+        if not vectors.any():
+            raise self._too_many_negatives()
         return self._result(graph, vectors, decoder="cosine")
+
+    def _block(self, X: Matrix, A: Matrix, dim: int) -> Array:
+        if X.max() < FAINTEST:
+            return np.zeros((A.shape[0], dim))
+        Y, _ = self._factorise(X, A, dim, symmetric=False)
+        lengths = np.linalg.norm(Y, axis=1)
+        Y[lengths <= ROUNDING * lengths.max()] = 0  # or rounding would be scaled up to length 1
+        return unit_rows(Y)

@@ -1,53 +1,76 @@
-"""HOPE (Ou, Cui, Pei, Zhang and Zhu, 2016)."""
+"""HOPE (Ou, Cui, Pei, Zhang and Zhu, 2016). Chapter 6 derives it."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_choice, check_number
-from refimpl.core.sparse import row_shares, with_entries
-from refimpl.factorization.svd import background, split_evenly, with_background
-from refimpl.fast.linalg.eigen import as_singular, leading_eigenpairs, require_space, truncated_svd
-from refimpl.fast.linalg.lanczos import Merit
-from refimpl.fast.linalg.operators import geometric_series, plus_outer, threaded
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_connected, transition_matrix
+from refimpl.factorization.svd import nearly_symmetric, regularised_factors, split_evenly
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.operators import DIVERGES, LARGEST_TERM
 from refimpl.fast.linalg.perron import katz_decay
+from refimpl.fast.linalg.proximities import proximity_operator, undirected_katz_svd
+from refimpl.fast.runtime.blas import single_threaded_blas
 
 PROXIMITIES = ("katz", "rooted_pagerank", "common_neighbours", "adamic_adar")
 
 
-def katz(A: sp.csr_array, decay: float) -> LinearOperator:
-    """Return S = beta A + (beta A)^2 + ..., where beta is `decay`."""
-    return geometric_series(decay * A) @ threaded(decay * A)
+@scored_by("source_target")
+def hope(
+    A: Matrix,
+    dim: int = 64,
+    *,
+    proximity: str = "katz",
+    decay: float | None = None,
+    regularisation: float = 0.01,
+) -> Array:
+    """Minimise |S - Y C^T|^2. Return the sources Y and the targets C, side by side."""
+    S = proximity_matrix(dense(A), proximity, decay)  # (n, n)
+    if not is_connected(A):  # a faint background keeps sinks and small components from zeros
+        S = S + regularisation * S.mean()
+    U, s, Vt = np.linalg.svd(S, hermitian=nearly_symmetric(S))
+    k = dim // 2
+    Y = U[:, :k] * np.sqrt(s[:k])  # (n, k) sources
+    C = Vt[:k].T * np.sqrt(s[:k])  # (n, k) targets
+    return np.hstack([Y, C])
 
 
-def rooted_pagerank(A: sp.csr_array, decay: float) -> LinearOperator:
-    """Return S = (1 - alpha) (I + alpha P + (alpha P)^2 + ...), where alpha is `decay`."""
-    return (1 - decay) * geometric_series(decay * row_shares(A))
+def proximity_matrix(A: Array, proximity: str, decay: float | None) -> Array:
+    """Return S, whose entry (i, j) says how near node j is to node i."""
+    match proximity:
+        case "katz":
+            return katz(A, decay)
+        case "rooted_pagerank":  # (1 - alpha) (I - alpha P)^-1
+            alpha = decay or 0.5
+            return (1 - alpha) * np.linalg.inv(np.eye(len(A)) - alpha * transition_matrix(A))
+        case "common_neighbours":
+            return A @ A
+        case "adamic_adar":  # A W A
+            degrees = A.sum(axis=0) + A.sum(axis=1)
+            return A @ np.diag(1 / np.where(degrees > 0, degrees, 1)) @ A
+    raise ValueError(f"proximity must be one of {PROXIMITIES}, not {proximity!r}")
 
 
-def common_neighbours(A: sp.csr_array) -> LinearOperator:
-    """Return S = A^2."""
-    return threaded(A) ** 2
-
-
-def adamic_adar(A: sp.csr_array) -> LinearOperator:
-    """Return S = A W A, where W holds 1 over each node's in-degree plus out-degree."""
-    degrees = A.sum(axis=0) + A.sum(axis=1)
-    return threaded(with_entries(A, A.data / degrees[A.indices])) @ threaded(A)
+def katz(A: Array, beta: float | None = None) -> Array:
+    """Return S = beta A + (beta A)^2 + ... = (I - beta A)^-1 beta A."""
+    if beta is None:  # half of the largest beta for which the sum converges
+        spectral_radius = abs(np.linalg.eigvals(A)).max()
+        beta = 0.5 / max(spectral_radius, A[A > 0].mean())  # with no cycle, the radius is 0
+    return np.linalg.solve(np.eye(len(A)) - beta * A, beta * A)
 
 
 @dataclass(frozen=True, kw_only=True)
 class HOPE(Method):
-    """A truncated singular value decomposition of a higher-order proximity, which is never formed.
+    """A truncated singular value decomposition of a higher-order proximity, such as Katz's.
 
-    The first half of the columns is a node's source vector and the second half its target vector,
-    so `dim` must be even. The score of i to j is i's source times j's target. The usual width is
-    64, or about the number of nodes.
+    The first half of a node's vector is for it as a source and the second half as a target, so
+    `dim` must be even. The score of i to j is i's source times j's target. The usual `dim` is 64,
+    or about the number of nodes. Only a small graph's proximity is ever formed as a matrix.
 
     Args:
         proximity: "katz", "rooted_pagerank", "common_neighbours" or "adamic_adar". The last is this
@@ -77,46 +100,24 @@ class HOPE(Method):
         n = graph.n_nodes
         rank = self._width(usual=2 * min(32, n // 2), most=2 * n) // 2
         require_moderate_weights(graph.adjacency, 1e12)
-        require_space(n, rank)
-        U, s, V = self._singular_triplets(graph, rank)
-        if s[0] == 0:
+        eigen.require_space(n, rank)
+        with single_threaded_blas():  # so that the rounding is the same on any number of threads
+            Y, C = self._sources_and_targets(graph, rank)
+        if not Y.any():
             raise ValueError(f"no walk has two steps, so every {self.proximity} is 0; use 'katz'")
-        return self._result(graph, np.hstack(split_evenly(U, s, V)), decoder="source_target")
+        return self._result(graph, np.hstack([Y, C]), decoder="source_target")
 
-    def _singular_triplets(self, graph: Graph, rank: int) -> tuple[Array, Array, Array]:
+    def _sources_and_targets(self, graph: Graph, rank: int) -> tuple[Array, Array]:
         A = graph.adjacency
-        match self.proximity:
-            case "katz":
-                decay = katz_decay(A, self.decay)
-                S = katz(A, decay)
-                if not graph.directed:
-                    M = _absorbing(A, decay, background(S, A, self.regularisation))
-                    return self._through(M, lambda x: decay * x / (1 - decay * x), rank, A.nnz)
-            case "rooted_pagerank":
-                S = rooted_pagerank(A, self.decay or 0.5)
-            case "common_neighbours":
-                S = common_neighbours(A)
-                if not (graph.directed or background(S, A, self.regularisation)):
-                    return self._through(threaded(A, symmetric=True), np.square, rank, A.nnz)
-            case _:
-                S = adamic_adar(A)
-        padded = with_background(S, A, self.regularisation)
+        decay = katz_decay(A, self.decay) if self.proximity == "katz" else self.decay or 0.5
+        if graph.n_nodes <= eigen.LARGEST_DENSE:
+            S = proximity_matrix(dense(A), self.proximity, decay)
+            if self.proximity == "katz" and not S.max() <= LARGEST_TERM:
+                raise ValueError(DIVERGES)
+        elif self.proximity == "katz" and not graph.directed:
+            U, s, V = undirected_katz_svd(A, decay, rank, self.regularisation, self.seed)
+            return split_evenly(U, s, V)
+        else:
+            S = proximity_operator(A, self.proximity, decay)
         symmetric = not graph.directed and self.proximity != "rooted_pagerank"
-        return truncated_svd(padded, rank, self.seed, symmetric=symmetric)
-
-    def _through(
-        self, M: LinearOperator, f: Merit, rank: int, entries: int
-    ) -> tuple[Array, Array, Array]:
-        """Decompose f(M). It has the eigenvectors of the symmetric M, which is cheaper to apply."""
-        pairs = leading_eigenpairs(M, rank, lambda x: abs(f(x)), self.seed, entries=entries)
-        return as_singular(pairs.checked()._replace(values=f(pairs.values)))
-
-
-def _absorbing(A: sp.csr_array, decay: float, faint: float) -> LinearOperator:
-    """Return the matrix whose Katz proximity is the symmetric A's, plus `faint` in every entry.
-
-    With S as that proximity, I + S is the inverse of I - decay A. By the formula of Sherman and
-    Morrison, adding a matrix of rank one to either takes one from the other.
-    """
-    M, w = threaded(A, symmetric=True), 1 - decay * A.sum(axis=1)
-    return plus_outer(M, faint / (1 + faint * w.sum()) / decay * w, w) if faint else M
+        return regularised_factors(S, A, rank, self.regularisation, self.seed, symmetric)

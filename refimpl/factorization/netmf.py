@@ -1,4 +1,4 @@
-"""NetMF (Qiu, Dong, Ma, Li, Wang and Tang, 2018). It holds a number for every pair of nodes."""
+"""NetMF (Qiu, Dong, Ma, Li, Wang and Tang, 2018). Chapter 11 derives it."""
 
 from dataclasses import dataclass
 
@@ -6,56 +6,61 @@ import numpy as np
 import scipy.sparse as sp
 
 from refimpl.core import Embedding, Graph
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_integer
-from refimpl.core.sparse import normalised_adjacency, row_shares
-from refimpl.factorization.pointwise import PointwiseMethod
-from refimpl.fast.linalg.eigen import leading_eigenpairs
-from refimpl.fast.linalg.operators import threaded
-from refimpl.fast.linalg.square import Square, by_rows, positive_log, walk_step
-from refimpl.fast.runtime.blas import single_threaded_blas
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_connected, pattern, transition_matrix
+from refimpl.factorization.pointwise import FAINTEST, PointwiseMethod
+from refimpl.factorization.svd import factorise
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.square import netmf_target
 from refimpl.warning import warn
 
 WIDEST_WINDOW = 1000
 
 
-def mean_of_powers(A: sp.csr_array, window: int) -> Square:
-    """Return (P + P^2 + ... + P^window) / window, as P (I + P (I + ...)) / window."""
-    P = row_shares(A)
-    total: Square = sp.csr_array(A.shape, dtype=np.float32)
-    for step in range(1, window + 1):
-        total = walk_step(P if step < window else P / window, total, add_identity=True)
-    return total
+@scored_by("dot")
+def netmf(
+    A: Matrix,
+    dim: int = 128,
+    *,
+    window: int = 10,
+    negatives: float = 1,
+    regularisation: float = 0.01,
+) -> Array:
+    """Factorise the scores that skip-gram would learn from endless walks."""
+    A = np.maximum(dense(A), dense(A).T)  # direction is ignored
+    X = netmf_matrix(A, window, negatives)
+    if not is_connected(A):  # a faint background keeps small components from getting zeros
+        X = X + regularisation * X.mean()
+    Y, _ = factorise(X, dim)  # the truncated SVD
+    return Y
 
 
-def approximate_mean_of_powers(A: sp.csr_array, window: int, rank: int, seed: int = 0) -> Square:
-    """Return nearly the same matrix, from the `rank` largest eigenvalues of D^-1/2 A D^-1/2."""
-    N = threaded(normalised_adjacency(A), symmetric=True)
-    values, Q, _ = leading_eigenpairs(N, min(rank, A.shape[0]), seed=seed, entries=A.nnz).checked()
-    filtered = np.mean([values**step for step in range(1, window + 1)], axis=0)
-    roots = np.sqrt(A.sum(axis=1) / A.sum())[:, None]
-    left = (Q * filtered / np.where(roots > 0, roots, np.inf)).astype(np.float32)
-    right, out = (Q * roots).T.astype(np.float32), np.empty(A.shape, np.float32)
-
-    def fill_rows(start: int, stop: int) -> None:
-        np.matmul(left[start:stop], right, out=out[start:stop])
-
-    with single_threaded_blas():
-        by_rows(fill_rows, len(out), "multiplying")
-    return out
+def netmf_matrix(A: Matrix, window: int, negatives: float = 1) -> Array:
+    """Return X = max(0, log M), where M = (vol / b) S D^-1 and b is `negatives`."""
+    d = A.sum(axis=1)
+    S = mean_of_powers(A, window)
+    M = d.sum() / negatives * S / np.where(d > 0, d, 1)  # divides column u by d_u
+    return np.log(np.maximum(M, 1))
 
 
-def netmf_matrix(A: sp.csr_array, S: Square, negatives: float = 1) -> Square:
-    """Return max(0, log(S[i, j] vol / (b d_j))) for b negatives. A dense S is overwritten."""
-    degrees = A.sum(axis=1)
-    factors = degrees.sum() / (negatives * np.where(degrees > 0, degrees, np.inf))
-    return positive_log(S, factors, overwrite=True)
+def mean_of_powers(A: Matrix, window: int) -> Array:
+    """Return S = (P + P^2 + ... + P^window) / window."""
+    P = transition_matrix(A)
+    power = np.eye(A.shape[0])
+    total = np.zeros(A.shape)
+    for _ in range(window):
+        power = P @ power
+        total += power
+    return total / window
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetMF(PointwiseMethod):
     """A truncated singular value decomposition of the scores that endless walks would teach.
 
-    It has the settings of `PointwiseMethod` as well. The usual width is 128, or half the number of
+    It has the settings of `PointwiseMethod` as well. The usual `dim` is 128, or half the number of
     nodes. The default `most_gib` allows 32,000 nodes.
 
     Args:
@@ -75,16 +80,23 @@ class NetMF(PointwiseMethod):
             check_integer("rank", self.rank, low=2)
 
     def _embed(self, graph: Graph) -> Embedding:
-        A = self._adjacency(graph, 1, "use Node2Vec")
-        dim = self._width(usual=min(128, graph.n_nodes // 2), most=graph.n_nodes)
-        if self.rank is None:
-            S = mean_of_powers(A, self.window)
+        n = graph.n_nodes
+        A = self._adjacency(graph, matrices=1, alternative="use Node2Vec")
+        dim = self._width(usual=min(128, n // 2), most=n)
+        parts = sp.csgraph.connected_components(A)[0] - np.count_nonzero(np.diff(A.indptr) == 0)
+        if self.rank is not None and self.rank <= parts:
+            warn(f"the graph's {parts:,} components use up rank={self.rank}; leave rank out")
+        if self.rank is None and n <= eigen.LARGEST_DENSE:
+            X = netmf_matrix(A, self.window, self.negatives)
         else:
-            parts = sp.csgraph.connected_components(A)[0] - np.count_nonzero(np.diff(A.indptr) == 0)
-            if self.rank <= parts:
-                warn(f"the graph's {parts:,} components use up rank={self.rank}; leave rank out")
-            S = approximate_mean_of_powers(A, self.window, self.rank, self.seed)
-        M = netmf_matrix(A, S, self.negatives)
-        vectors, context = self._factorise(M, A, dim, symmetric=True)
-        self._require_something(vectors)
+            X = netmf_target(A, self.window, self.negatives, self.rank, self.seed)
+        if X.max() < FAINTEST:
+            if self.negatives > 1:
+                raise self._too_many_negatives()
+            warn(
+                "every pair of nodes meets just as often as by chance, as on a star with an even "
+                "window, so NetMF factorises the edges instead"
+            )
+            X = pattern(A)
+        vectors, context = self._factorise(X, A, dim, symmetric=True)
         return self._result(graph, vectors, context=context, decoder="context")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import scipy.sparse as sp
 
 from refimpl.core import Graph, Method
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_number
 from refimpl.core.method import undirected
-from refimpl.factorization.svd import split_evenly, with_background
-from refimpl.fast.linalg.eigen import truncated_svd
-from refimpl.fast.linalg.square import Square, as_operator, require_room
-from refimpl.warning import warn
+from refimpl.factorization.svd import regularised_factors
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.square import as_operator, require_room
 
-_ROUNDING = 1e-6  # of an entry: a matrix of nothing larger counts as zero
+ROUNDING = 1e-6  # in float32: a row this much shorter than the longest counts as zero
+FAINTEST = 1e-5  # a matrix with no larger entry holds nothing but rounding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,8 +23,8 @@ class PointwiseMethod(Method):
     Args:
         negatives: The number of noise nodes of the skip-gram that is imitated. A pair counts only
             if walks join it more than this many times as often as chance would.
-        regularisation: As for `AdjacencySVD`: the share of a faint background that keeps small
-            components from getting zero vectors. A connected graph gets none.
+        regularisation: As for `AdjacencySVD`: the share of a faint background, which is added if
+            the graph is not connected, or if a node would get a zero vector.
         most_gib: A graph whose matrices could need more memory than this is refused at once.
     """
 
@@ -42,22 +42,14 @@ class PointwiseMethod(Method):
         require_room(graph.n_nodes, matrices, self.most_gib, type(self).__name__, alternative)
         return undirected(graph, type(self).__name__).adjacency
 
-    def _factorise(
-        self, M: Square, A: sp.csr_array, dim: int, *, symmetric: bool
-    ) -> tuple[Array, Array]:
-        S = with_background(as_operator(M, symmetric=symmetric), A, self.regularisation)
-        U, s, V = truncated_svd(S, dim, self.seed, symmetric=symmetric)
-        return split_evenly(U, s * (s[0] > _ROUNDING * len(U)), V)
+    def _factorise(self, X: Matrix, A: Matrix, dim: int, symmetric: bool) -> tuple[Array, Array]:
+        S = dense(X) if A.shape[0] <= eigen.LARGEST_DENSE else as_operator(X, symmetric=symmetric)
+        return regularised_factors(
+            S, A, dim, self.regularisation, self.seed, symmetric, rounding=ROUNDING
+        )
 
-    def _require_something(self, vectors: Array) -> None:
-        if vectors.any():
-            return
-        if self.negatives > 1:
-            raise ValueError(
-                f"no pair of nodes meets {self.negatives:g} times as often as by chance; "
-                "use fewer negatives"
-            )
-        warn(
-            "every pair of nodes meets just as often as by chance, so all vectors are zero; "
-            "on a star or another complete bipartite graph, use an odd window"
+    def _too_many_negatives(self) -> ValueError:
+        return ValueError(
+            f"no pair of nodes meets {self.negatives:g} times as often as by chance; "
+            "use fewer negatives"
         )

@@ -1,17 +1,35 @@
-"""The simplest embedding: the best low-rank approximation of the adjacency matrix."""
+"""The simplest embedding: the best low-rank approximation of the adjacency matrix (chapter 1)."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.adjacency import require_moderate_weights
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix, dense
 from refimpl.core.checks import check_number
-from refimpl.fast.linalg.eigen import require_space, truncated_svd
-from refimpl.fast.linalg.operators import plus_outer, threaded
+from refimpl.core.reference import scored_by
+from refimpl.core.sparse import is_connected
+from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg.operators import mean_entry, plus_outer, threaded
+from refimpl.fast.runtime.blas import single_threaded_blas
+
+
+@scored_by("dot")
+def adjacency_svd(A: Matrix, dim: int = 32, *, regularisation: float = 0.01) -> Array:
+    """Minimise |A - Y C^T|^2 over Y and C, and return Y. `factorise` returns both."""
+    A = dense(A)
+    if not is_connected(A):  # a faint background keeps small components from getting zeros
+        A = A + regularisation * A.mean()
+    Y, _ = factorise(A, dim)
+    return Y
+
+
+def factorise(S: Array, dim: int) -> tuple[Array, Array]:
+    """Return the (n, dim) matrices Y and C whose product Y C^T is nearest to S."""
+    U, s, Vt = np.linalg.svd(S, hermitian=nearly_symmetric(S))  # the largest s comes first
+    return split_evenly(U[:, :dim], s[:dim], Vt[:dim].T)
 
 
 def split_evenly(U: Array, s: Array, V: Array) -> tuple[Array, Array]:
@@ -19,17 +37,9 @@ def split_evenly(U: Array, s: Array, V: Array) -> tuple[Array, Array]:
     return U * np.sqrt(s), V * np.sqrt(s)
 
 
-def background(S: LinearOperator, A: sp.csr_array, share: float) -> float:
-    """Return this share of S's mean entry, or 0 if A is connected."""
-    if share == 0 or sp.csgraph.connected_components(A, connection="strong")[0] == 1:
-        return 0.0
-    return float(share * (S @ np.ones(A.shape[0])).mean() / A.shape[0])
-
-
-def with_background(S: LinearOperator, A: sp.csr_array, share: float) -> LinearOperator:
-    """Add the background to every entry of S. If there is none, return S itself."""
-    faint, ones = background(S, A, share), np.ones(A.shape[0])
-    return plus_outer(S, faint * ones, ones) if faint else S
+def nearly_symmetric(S: Array) -> bool:
+    """Say whether S equals S^T up to rounding. An SVD that is told so keeps Y C^T symmetric."""
+    return bool(abs(S - S.T).max() <= 1e-12 * abs(S).max())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +47,12 @@ class AdjacencySVD(Method):
     """A truncated singular value decomposition of the adjacency matrix.
 
     `vectors` describe where each node's edges go, and `context` where they come from. The score
-    of i to j is `vectors[i] @ context[j]`. The usual width is 32, or half the number of nodes.
+    of i to j is `vectors[i] @ context[j]`. The usual `dim` is 32, or half the number of nodes.
 
     Args:
-        regularisation: A sink, or a small component, would get a zero vector. So if some node
-            cannot reach some other, every pair gets a faint extra edge; together these weigh
-            this share of the real edges. With 0 the matrix is always left as it is.
+        regularisation: If some node cannot reach some other, or would get a zero vector, every
+            pair gets a faint extra edge; together these weigh this share of the real edges.
+            With 0 the matrix is always left as it is.
     """
 
     regularisation: float = 0.01
@@ -52,11 +62,45 @@ class AdjacencySVD(Method):
         check_number("regularisation", self.regularisation, closed=True)
 
     def _embed(self, graph: Graph) -> Embedding:
-        A, n, symmetric = graph.adjacency, graph.n_nodes, not graph.directed
+        A, n = graph.adjacency, graph.n_nodes
         dim = self._width(usual=min(32, n // 2), most=n)
         require_moderate_weights(A)
-        require_space(n, dim)
-        S = with_background(threaded(A, symmetric=symmetric), A, self.regularisation)
-        U, s, V = truncated_svd(S, dim, self.seed, symmetric=symmetric, entries=A.nnz)
-        vectors, context = split_evenly(U, s, V)
-        return self._result(graph, vectors, context=context, decoder="context")
+        eigen.require_space(n, dim)
+        symmetric = not graph.directed
+        S = dense(A) if n <= eigen.LARGEST_DENSE else threaded(A, symmetric=symmetric)
+        Y, C = regularised_factors(S, A, dim, self.regularisation, self.seed, symmetric, A.nnz)
+        return self._result(graph, Y, context=C, decoder="context")
+
+
+def regularised_factors(
+    S: Array | LinearOperator,
+    A: Matrix,
+    dim: int,
+    regularisation: float,
+    seed: int,
+    symmetric: bool,
+    entries: float = np.inf,
+    rounding: float = 1e-12,
+) -> tuple[Array, Array]:
+    """Factorise a matrix S made from the graph A, with a background if any node needs one.
+
+    Even if A is connected, S may fall into blocks, and `dim` may not reach them all. A row shorter
+    than `rounding` times the longest counts as zero. `entries` is the size of a sparse S.
+    """
+
+    def with_background(share: float) -> tuple[Array, Array]:
+        if isinstance(S, np.ndarray):
+            return factorise(S + share * S.mean(), dim)
+        ones = np.ones(S.shape[0])
+        padded = plus_outer(S, share * mean_entry(S) * ones, ones) if share else S
+        U, s, V = eigen.truncated_svd(padded, dim, seed, symmetric=symmetric, entries=entries)
+        return split_evenly(U, s, V)
+
+    share = 0 if is_connected(A) else regularisation
+    with single_threaded_blas():  # so that the rounding is the same on any number of threads
+        Y, C = with_background(share)
+        lengths = np.linalg.norm(Y, axis=1)
+        if share < regularisation and lengths.min() <= rounding * lengths.max():
+            Y, C = with_background(regularisation)
+    signs = eigen.positive_signs(Y)
+    return Y * signs, C * signs

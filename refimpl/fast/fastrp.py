@@ -1,11 +1,15 @@
-"""The two passes over a table of float32 vectors that FastRP is made of, on all threads."""
+"""FastRP's passes over its vectors, in float32 and on all threads."""
+
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import scipy.sparse as sp
 
-from refimpl.core.arrays import Array
+from refimpl.core.arrays import Array, Matrix
+from refimpl.core.progress import progress_bar
 from refimpl.fast.runtime.compile import allocating_kernel, kernel
 from refimpl.fast.runtime.csr import rows_per_chunk
+from refimpl.fast.runtime.memory import aligned_zeros
 from refimpl.fast.runtime.parallel import run_chunks
 from refimpl.fast.runtime.prefetch import prefetch_row
 from refimpl.fast.runtime.products import PANEL, multiply_panel, multiply_sparse
@@ -15,23 +19,32 @@ _LOOK_AHEAD = 24  # neighbours
 _MOST_ROWS_CACHED, _DEGREE_FOR_PANELS = 2**15, 16  # when a panel of columns is worth copying
 
 
-def average_neighbours(A: sp.csr_array, X: Array | sp.csr_array, out: Array) -> Array:
-    """Set `out = P @ X`, where P is A with each row divided by its sum.
+def projected_powers(A: sp.csr_array, R: Matrix, steps: int) -> Iterator[Array]:
+    """Yield P R, P^2 R, ... in two buffers by turns, so copy any power that is to be kept."""
+    buffers = [aligned_zeros(*R.shape) for _ in range(min(steps, 2))]
+    for step in range(steps):
+        R = _average_neighbours(A, R, buffers[step % 2])
+        yield R
 
-    A sparse X must have equally many entries in every row.
-    """
+
+def _average_neighbours(A: sp.csr_array, X: Matrix, out: Array) -> Array:
+    """Set `out = P @ X`. The rows of P are worked out from A's as they are needed."""
     arrays = A.indptr, A.indices.astype(np.int32, copy=False).view(np.uint32), A.data
     rows = 4 * rows_per_chunk(A, out.shape[1])
-    if isinstance(X, sp.csr_array):
+    if isinstance(X, sp.csr_array) and np.ptp(np.diff(X.indptr)) == 0:
         places, values = (part.reshape(len(out), -1) for part in (X.indices, X.data))
         run_chunks(_average_sparse, len(out), rows, *arrays, places, values, out)
-    elif len(X) <= _MOST_ROWS_CACHED and A.nnz >= _DEGREE_FOR_PANELS * len(X):
+    elif len(out) <= _MOST_ROWS_CACHED and A.nnz >= _DEGREE_FOR_PANELS * len(out):
         shares = np.empty(A.nnz, np.float32)
         run_chunks(_fill_shares, len(out), rows_per_chunk(A, 16), A.indptr, A.data, shares)
-        run_chunks(multiply_panel, X.shape[1], PANEL, *arrays[:2], shares, X, out)
+        run_chunks(multiply_panel, X.shape[1], PANEL, *arrays[:2], shares, _float32(X), out)
     else:
-        run_chunks(_average_dense, len(out), rows, *arrays, X, out)
+        run_chunks(_average_dense, len(out), rows, *arrays, _float32(X), out)
     return out
+
+
+def _float32(X: Matrix) -> Array:
+    return np.require(X if isinstance(X, np.ndarray) else X.toarray(), np.float32, ["C", "W"])
 
 
 @allocating_kernel
@@ -84,10 +97,17 @@ def _average_sparse(
                 out[i, np.uint32(places[j, entry])] += share * values[j, entry]
 
 
-def add_rows(Y: Array, N: Array, weight: float, *, unit: bool) -> None:
-    """Add `weight * N` to Y. With `unit`, each row of N counts as if it had length 1."""
-    rows = max(1, _ENTRIES_PER_CHUNK // Y.shape[1])
-    run_chunks(_add_rows, len(Y), rows, Y, N, float(weight), unit)
+def weighted_sum(terms: Iterable[Matrix], weights: Sequence[float], normalise: bool) -> Array:
+    """Return what `fastrp.weighted_sum` does, with one pass over each term and no copies."""
+    with progress_bar(len(weights), "averaging") as bar:
+        for step, (N, weight) in enumerate(zip(terms, weights, strict=False)):
+            if step == 0:
+                Y = aligned_zeros(*N.shape)
+                rows = max(1, _ENTRIES_PER_CHUNK // Y.shape[1])
+            if weight != 0:
+                run_chunks(_add_rows, len(Y), rows, Y, _float32(N), float(weight), normalise)
+            bar.update()
+    return Y
 
 
 @kernel
@@ -101,11 +121,9 @@ def _add_rows(start: int, stop: int, Y: Array, N: Array, weight: float, unit: bo
             Y[i, k] += factor * N[i, k]
 
 
-def standardise_columns(Y: Array, counted: Array) -> None:
-    """Shift and scale each column, in place, to mean 0 and variance 1 over the `counted` rows.
-
-    A column that is constant up to rounding is left as it is.
-    """
+def standardise_columns(Y: Array, counted: Array) -> Array:
+    """Give each column that varies mean 0 and variance 1 over the `counted` rows. Overwrites Y."""
+    Y = _float32(Y)
     rows = max(64, _ENTRIES_PER_CHUNK // Y.shape[1])
     sums = np.zeros((-(-len(Y) // rows), 2, Y.shape[1]))
     run_chunks(_add_moments, len(Y), rows, Y, counted, rows, sums)
@@ -113,6 +131,7 @@ def standardise_columns(Y: Array, counted: Array) -> None:
     varies = mean_square - mean**2 > 1e-10 * mean_square
     factors = np.where(varies, mean_square - mean**2, 1) ** -0.5
     run_chunks(_shift, len(Y), rows, Y, np.float32(mean * varies), np.float32(factors))
+    return Y
 
 
 @kernel

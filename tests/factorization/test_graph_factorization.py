@@ -1,26 +1,27 @@
 import numpy as np
 import pytest
-import scipy.sparse as sp
 import torch
 from hypothesis import given
 
 from refimpl.evaluation import link_prediction
 from refimpl.factorization import GraphFactorization
 from refimpl.factorization.graph_factorization import factorization_loss
+from refimpl.fast.linalg.edgewise import sparse_factorization_loss
 from tests.graphs import dense, graph_of, graphs
 
 
 @given(graphs(directed=False, loops=False))
-def test_the_loss_and_gradient_against_autograd(graph):
+def test_both_losses_and_gradients_against_autograd(graph):
     Y, A = np.random.default_rng(0).normal(size=(graph.n_nodes, 3)), torch.tensor(dense(graph))
     tensor = torch.tensor(Y, requires_grad=True)
     scores = tensor @ tensor.T
     expected = ((A - scores)[A.triu() > 0] ** 2).sum() / 2 + 0.3 * (tensor**2).sum() / 2
     expected = expected + 0.2 * (scores**2).sum() / 4
     expected.backward()
-    loss, gradient = factorization_loss(sp.csr_array(dense(graph)), Y, 0.3, 0.2)
-    assert loss == pytest.approx(expected.item())
-    np.testing.assert_allclose(gradient, tensor.grad, atol=1e-9)
+    plain = factorization_loss(dense(graph), Y, 0.3, 0.2)
+    for loss, gradient in plain, sparse_factorization_loss(graph.adjacency, Y, 0.3, 0.2):
+        assert loss == pytest.approx(expected.item())
+        np.testing.assert_allclose(gradient, tensor.grad, atol=1e-9)
 
 
 def test_one_edge_reaches_its_closed_form():

@@ -5,23 +5,12 @@ import scipy.sparse as sp
 from hypothesis import assume, given
 
 from refimpl import Graph, datasets
-from refimpl.factorization import HOPE
-from refimpl.factorization.hope import PROXIMITIES
+from refimpl.factorization import HOPE, hope
+from refimpl.factorization.hope import PROXIMITIES, proximity_matrix
 from refimpl.fast.linalg.lanczos import TOLERANCE
 from tests.graphs import dense, graph_of, graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore:nodes with no edge")
-
-
-def proximity_matrix(A, name, decay):
-    identity = np.eye(len(A))
-    P = A / np.maximum(A.sum(axis=1, keepdims=True), 1e-300)
-    return {
-        "katz": lambda: np.linalg.solve(identity - decay * A, decay * A),
-        "rooted_pagerank": lambda: (1 - decay) * np.linalg.inv(identity - decay * P),
-        "common_neighbours": lambda: A @ A,
-        "adamic_adar": lambda: A / np.maximum((A + A.T).sum(axis=1), 1e-300) @ A,
-    }[name]()
 
 
 def assert_optimal(graph, name, rank):
@@ -66,6 +55,33 @@ def test_the_background_is_added_to_the_proximity_of_a_graph_in_pieces(name, sha
     sizes = np.linalg.norm(expected, axis=1)
     assert np.linalg.norm(errors) < TOLERANCE * np.linalg.norm(sizes)
     assert (errors < sizes / 10).all()  # the pairs' rows, which are faint, are not just noise
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("katz", [[0, 1, 1.5], [0, 0, 1.5], [0, 0, 0]]),
+        ("rooted_pagerank", [[0.5, 0.25, 0.125], [0, 0.5, 0.25], [0, 0, 0.5]]),
+        ("common_neighbours", [[0, 0, 6], [0, 0, 0], [0, 0, 0]]),
+        ("adamic_adar", [[0, 0, 6 / 5], [0, 0, 0], [0, 0, 0]]),
+    ],
+)
+def test_each_proximity_by_hand(name, expected):
+    A = dense(graph_of("a>b:2 b>c:3"))
+    np.testing.assert_allclose(proximity_matrix(A, name, 0.5), expected, atol=1e-12)
+
+
+def test_a_change_to_katz_reaches_the_reference_and_the_class(karate, monkeypatch):
+    monkeypatch.setattr(hope, "katz", lambda A, beta: A @ A)
+    expected = HOPE(dim=8, proximity="common_neighbours").embed(karate).vectors
+    np.testing.assert_allclose(HOPE(dim=8).embed(karate).vectors, expected, atol=1e-6)
+    np.testing.assert_allclose(abs(hope.hope(karate.adjacency, 8)), abs(expected), atol=1e-5)
+
+
+@pytest.mark.parametrize("n", [200, 600], ids=["dense", "operator"])
+def test_a_sum_that_swells_beyond_float32_is_refused(n):
+    with pytest.raises(ValueError, match="too large to compute; use a smaller decay"):
+        HOPE(decay=0.9).embed(np.triu(np.ones((n, n)), 1))
 
 
 def test_a_chain_by_hand():

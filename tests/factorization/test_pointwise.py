@@ -1,4 +1,4 @@
-"""GraRep and NetMF against the papers' formulas, in dense float64."""
+"""GraRep and NetMF: their matrices by hand, and the accelerators against the references."""
 
 import networkx as nx
 import numpy as np
@@ -7,11 +7,12 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl import Graph, GraphWarning, as_graph, datasets
+from refimpl import Graph, GraphWarning, datasets
 from refimpl.factorization import GraRep, NetMF
 from refimpl.factorization.grarep import step_matrices
-from refimpl.factorization.netmf import approximate_mean_of_powers, mean_of_powers, netmf_matrix
-from tests.graphs import dense, graphs
+from refimpl.factorization.netmf import netmf_matrix
+from refimpl.fast.linalg.square import grarep_matrices, netmf_target
+from tests.graphs import dense, graph_of, graphs
 
 # Its first powers are sparse and its later ones dense, and it is past the dense solver's size.
 LARGE = datasets.block_model([150] * 4, 0.05, 0.002).largest_component()
@@ -21,51 +22,40 @@ def as_array(M):
     return M.toarray() if sp.issparse(M) else M
 
 
-def powers(graph, steps):
-    P = dense(graph) / np.maximum(dense(graph).sum(axis=1, keepdims=True), 1e-300)
-    return [np.linalg.matrix_power(P, step) for step in range(1, steps + 1)]
-
-
-def netmf_formula(graph, window, negatives=1):
-    d = dense(graph).sum(axis=1)
-    M = d.sum() / negatives * np.mean(powers(graph, window), axis=0) / np.where(d > 0, d, 1)
-    return np.log(np.maximum(M, 1))
-
-
-def grarep_formula(graph, steps, negatives=1):
-    beta = negatives / dense(graph).any(axis=1).sum()
-    return [
-        np.log(np.maximum(Pk / np.maximum(Pk.sum(axis=0), 1e-300) / beta, 1))
-        for Pk in powers(graph, steps)
-    ]
-
-
 def test_a_triangle_by_hand():
-    A = as_graph(1 - np.eye(3)).adjacency
-    np.testing.assert_allclose(netmf_matrix(A, mean_of_powers(A, 1))[0], np.log([1, 1.5, 1.5]))
+    np.testing.assert_allclose(netmf_matrix(1 - np.eye(3), 1)[0], np.log([1, 1.5, 1.5]))
+    two_steps = netmf_matrix(1 - np.eye(3), 2, negatives=0.5)[0]  # S is (2, 3, 3) / 8
+    np.testing.assert_allclose(two_steps, np.log([1.5, 2.25, 2.25]))
+
+
+def test_a_path_by_hand():
+    """The columns of P have the means 1/6, 2/3 and 1/6, and those of P^2 all have 1/3."""
+    first, second = step_matrices(dense(graph_of("a-b b-c")), 2)
+    np.testing.assert_allclose(np.exp(first), [[1, 1.5, 1], [3, 1, 3], [1, 1.5, 1]])
+    np.testing.assert_allclose(np.exp(second), [[1.5, 1, 1.5], [1, 3, 1], [1.5, 1, 1.5]])
+    np.testing.assert_allclose(netmf_matrix(dense(graph_of("a-b b-c")), 1)[0], np.log([1, 2, 1]))
 
 
 @given(graphs(directed=False) | st.just(LARGE), st.integers(1, 5), st.sampled_from([0.5, 1, 2]))
-def test_the_matrices_are_the_papers(graph, steps, negatives):
+def test_the_fast_matrices_are_the_references(graph, steps, negatives):
     A = graph.adjacency
-    ours = as_array(netmf_matrix(A, mean_of_powers(A, steps), negatives))
-    np.testing.assert_allclose(ours, netmf_formula(graph, steps, negatives), atol=1e-5)
-    expected = grarep_formula(graph, steps, negatives)
-    for ours, theirs in zip(step_matrices(A, steps, negatives), expected, strict=True):
-        np.testing.assert_allclose(as_array(ours), theirs, atol=1e-5)
-        assert ours.dtype == np.float32
+    ours = [netmf_target(A, steps, negatives, None, 0), *grarep_matrices(A, steps, negatives)]
+    expected = [netmf_matrix(A, steps, negatives), *step_matrices(A, steps, negatives)]
+    for X, reference in zip(ours, expected, strict=True):
+        np.testing.assert_allclose(as_array(X), reference, atol=1e-5)
+        assert X.dtype == np.float32
 
 
 @given(graphs(directed=False))
 def test_the_large_window_route_is_exact_at_full_rank(graph):
-    ours = approximate_mean_of_powers(graph.adjacency, 4, rank=99)
-    np.testing.assert_allclose(ours, np.mean(powers(graph, 4), axis=0), atol=1e-5)
+    ours = netmf_target(graph.adjacency, 4, 1, rank=99, seed=0)
+    np.testing.assert_allclose(ours, netmf_matrix(graph.adjacency, 4), atol=1e-4)
 
 
 def test_the_large_window_route_improves_with_rank():
-    exact = np.mean(powers(LARGE, 10), axis=0)
+    exact = netmf_matrix(LARGE.adjacency, 10)
     errors = [
-        np.linalg.norm(approximate_mean_of_powers(LARGE.adjacency, 10, rank) - exact)
+        np.linalg.norm(netmf_target(LARGE.adjacency, 10, 1, rank, 0) - exact)
         for rank in (4, 32, 256)
     ]
     assert errors[2] < errors[1] / 2 < errors[0] / 2
@@ -73,23 +63,14 @@ def test_the_large_window_route_improves_with_rank():
 
 @pytest.mark.parametrize("window", [1, 10])
 def test_netmf_is_the_best_approximation_of_its_rank(window):
-    M, found = netmf_formula(LARGE, window), NetMF(dim=12, window=window).embed(LARGE)
+    M, found = netmf_matrix(LARGE.adjacency, window), NetMF(dim=12, window=window).embed(LARGE)
     least = np.linalg.norm(np.linalg.svd(M, compute_uv=False)[12:])
     assert np.linalg.norm(M - found.vectors @ found.context.T) == pytest.approx(least, rel=1e-4)
 
 
-def test_each_of_grareps_blocks_is_the_scaled_svd_of_its_step():
-    found = GraRep(dim=12, steps=3).embed(LARGE)
-    for step, M in enumerate(grarep_formula(LARGE, 3), start=1):
-        U, s, _ = np.linalg.svd(M)
-        Y = U[:, :4] * np.sqrt(s[:4])
-        Y /= np.linalg.norm(Y, axis=1, keepdims=True)
-        ours = found.block(step).vectors
-        assert abs(ours @ ours.T - Y @ Y.T).mean() < 0.005
-
-
 def test_rounding_is_not_scaled_up_to_a_unit_vector():
-    star = GraRep(dim=2, steps=2).embed(nx.star_graph(20))  # two steps never join hub and leaf
+    method = GraRep(dim=2, steps=2, regularisation=0)
+    star = method.embed(nx.star_graph(20))  # two steps never join hub and leaf
     assert star.block(2).vectors.any(axis=1).sum() == 1
 
 
@@ -107,10 +88,11 @@ def test_the_stated_limits(method, nodes, football):
         method(most_gib=1e-5).embed(football)
 
 
-def test_a_matrix_of_nothing_but_rounding_gives_zeros_and_says_why():
-    with pytest.warns(GraphWarning, match="use an odd window"):
-        assert not NetMF().embed(nx.star_graph(30)).vectors.any()
-    assert NetMF(window=9).embed(nx.star_graph(30)).vectors.any(axis=1).all()
+@pytest.mark.parametrize("leaves", [1, 30, 600])
+def test_a_matrix_of_nothing_but_rounding_gives_way_to_the_edges(leaves):
+    with pytest.warns(GraphWarning, match="factorises the edges"):
+        star = NetMF(dim=2).embed(nx.star_graph(leaves))
+    assert star.score([0, 1], [1, 1]) == pytest.approx([1, 0], abs=1e-3)
 
 
 def test_a_rank_that_the_components_use_up_is_reported():

@@ -11,10 +11,10 @@ from scipy.stats import spearmanr
 
 from refimpl import Graph, GraphWarning, as_graph, datasets
 from refimpl.evaluation import classification
-from refimpl.factorization import LLE, Cauchy, LaplacianEigenmaps, laplacian
+from refimpl.factorization import LLE, Cauchy, LaplacianEigenmaps
 from refimpl.factorization.cauchy import cauchy_descent, cauchy_loss
-from refimpl.factorization.laplacian import Laplacian
-from refimpl.fast.linalg import eigen
+from refimpl.fast.linalg import eigen, laplacian
+from refimpl.fast.linalg.edgewise import sparse_cauchy_loss
 from tests.graphs import dense, graphs
 
 all_three = pytest.mark.parametrize("method", [LaplacianEigenmaps, LLE, Cauchy])
@@ -73,7 +73,6 @@ def test_dense_and_sparse_routes_agree(method, route, p_out, monkeypatch):
     sparse = method(dim=3).embed(graph).vectors
     monkeypatch.undo()
     monkeypatch.setattr(eigen, "LARGEST_DENSE", 1000)
-    monkeypatch.setattr(laplacian, "LARGEST_DENSE", 1000)
     exact = method(dim=3).embed(graph).vectors
     assert widest_angle(sparse, exact) < 2e-3
     assert ((sparse * exact).sum(axis=0) > 0).all()  # the same order and signs
@@ -121,9 +120,10 @@ def test_cauchys_gradient_and_its_link_to_the_papers_objective(graph):
     A, tensor = torch.tensor(dense(graph)), torch.tensor(Y, requires_grad=True)
     J = (A / (((tensor[:, None] - tensor) ** 2).sum(dim=2) + sigma**2)).sum()
     J.backward()
-    loss, gradient = cauchy_loss(graph.adjacency, Y, sigma)
-    assert loss == pytest.approx((sigma**2 * A.sum().item() - sigma**4 * J.item()) / 2)
-    np.testing.assert_allclose(gradient, -(sigma**4) / 2 * tensor.grad.numpy(), atol=1e-9)
+    plain = cauchy_loss(dense(graph), Y, sigma)
+    for loss, gradient in plain, sparse_cauchy_loss(graph.adjacency, Y, sigma):
+        assert loss == pytest.approx((sigma**2 * A.sum().item() - sigma**4 * J.item()) / 2)
+        np.testing.assert_allclose(gradient, -(sigma**4) / 2 * tensor.grad.numpy(), atol=1e-9)
 
 
 @pytest.mark.parametrize("normalised", [True, False])
@@ -151,7 +151,7 @@ def test_cauchy_tends_to_the_laplacian_solution_even_from_a_random_start(karate,
     ]
     assert angles[0] > angles[1] > angles[2] and angles[0] > 0.1 and angles[2] < 1e-3
     start = np.random.default_rng(0).normal(size=(34, 2))
-    found, _ = cauchy_descent(Laplacian(karate.adjacency), M.diagonal(), start, 1e3, 5000)
+    found, _ = cauchy_descent(cauchy_loss, dense(karate), start, M.diagonal(), 1e4, 0, range(5000))
     assert widest_angle(found, exact) < 1e-3
 
 
@@ -159,3 +159,20 @@ def test_without_regularisation_every_component_has_a_null_vector():
     papers = datasets.load("citeseer")
     embedding, edges = LaplacianEigenmaps(regularisation=0).embed(papers), papers.edges()
     assert -embedding.score(edges.source, edges.target).sum() < 1e-8
+
+
+@pytest.mark.parametrize("method", [LaplacianEigenmaps, LLE])
+@pytest.mark.parametrize("copies", [3, 40], ids=["small", "large"])
+@pytest.mark.parametrize("regularisation", [0, 0.1])
+def test_identical_components_keep_every_copy_and_lose_only_the_constant(
+    method, copies, regularisation
+):
+    graph = as_graph(nx.disjoint_union_all([nx.cycle_graph(20)] * copies))
+    A = dense(graph) + regularisation * dense(graph).mean()
+    misfit = np.eye(len(A)) - A / A.sum(axis=1)  # all degrees are equal
+    Y = method(dim=45, regularisation=regularisation).embed(graph).vectors.astype(float)
+    Y /= np.linalg.norm(Y, axis=0)
+    expected = np.linalg.eigvalsh(misfit)[1:46]
+    np.testing.assert_allclose((Y * (misfit @ Y)).sum(axis=0), expected, atol=1e-4)
+    np.testing.assert_allclose(Y.T @ Y, np.eye(45), atol=1e-5)
+    np.testing.assert_allclose(Y.sum(axis=0), 0, atol=1e-5)

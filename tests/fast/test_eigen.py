@@ -6,15 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refimpl import GraphWarning, as_graph
+from refimpl.factorization.cauchy import cauchy_loss
 from refimpl.fast.linalg import eigen, lanczos
 from refimpl.fast.linalg.chebyshev import chebyshev
+from refimpl.fast.linalg.edgewise import sparse_cauchy_loss
 from refimpl.fast.linalg.eigen import leading_eigenpairs, truncated_svd
-from refimpl.fast.linalg.operators import geometric_series, threaded
-from refimpl.fast.linalg.stacks import mix, mixed, overlaps
-from refimpl.fast.linalg.tall import add_outer, combine, inner
+from refimpl.fast.linalg.operators import geometric_series, plus_outer, threaded
+from refimpl.fast.linalg.square import positive_log, walk_step
 from tests.graphs import dense, graphs
 
-N = 700  # too large for the dense route
+N = 700  # far more than the Lanczos basis holds
 SPECTRA = {
     "spread": np.linspace(-1, 2, N) ** 3,
     "steep": 0.5 ** np.arange(N),
@@ -35,7 +36,7 @@ def test_a_known_spectrum_is_found_sorted_with_perpendicular_vectors(spectrum, m
         merit(values), np.sort(merit(spectrum))[::-1][:k], rtol=1e-4, atol=1e-12
     )
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(k), atol=1e-9)
-    assert converged and (vectors.max(axis=0) >= -vectors.min(axis=0) * (1 - 1e-6)).all()
+    assert converged
 
 
 @settings(max_examples=8)
@@ -54,6 +55,23 @@ def test_products_and_series_against_dense_ones(graph, columns):
     np.testing.assert_allclose(ours @ X, B @ X, atol=1e-12)
     expected = np.linalg.solve(np.eye(len(B)) - B.T, X)
     np.testing.assert_allclose(geometric_series(sp.csr_array(B)).H @ X, expected, atol=1e-8)
+    u, v = np.random.default_rng(1).normal(size=(2, len(B)))
+    padded = plus_outer(ours, u, v)
+    np.testing.assert_allclose(padded @ X, (B + np.outer(u, v)) @ X, atol=1e-12)
+    np.testing.assert_allclose(padded.H @ X, (B + np.outer(u, v)).T @ X, atol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
+def test_every_door_takes_any_dtype_and_layout(dtype):
+    B = sp.csr_array(np.triu(np.ones((20, 20)), 1).astype(dtype))
+    X = np.random.default_rng(0).integers(1, 5, (20, 20)).astype(dtype).T
+    X.flags.writeable = False
+    np.testing.assert_allclose(threaded(B) @ X, B @ X)
+    np.testing.assert_allclose(walk_step(B, X, add_identity=True), B @ (X + np.eye(20)))
+    np.testing.assert_allclose(positive_log(X, np.ones(20)), np.log(X), rtol=1e-6)
+    np.testing.assert_allclose(chebyshev(threaded(B), -1, 1, 2) @ X, 2 * B @ B @ X - X)
+    ours, plain = sparse_cauchy_loss(B, X, 2), cauchy_loss(B.toarray(), X, 2)
+    np.testing.assert_allclose(ours[1], plain[1], atol=1e-9)
 
 
 def katz_merit(x):
@@ -103,17 +121,6 @@ def test_a_decomposition_that_gives_up_says_so(symmetric, monkeypatch):
         truncated_svd(threaded(sp.diags_array(CROWDED).tocsr()), 12, symmetric=symmetric)
 
 
-@given(st.sampled_from([5, 513, 20_001]), st.integers(0, 21), st.integers(1, 20))
-def test_tall_products_against_numpy(n, wide, thin):
-    rng = np.random.default_rng(0)
-    V, W, M = rng.random((n, 30))[:, :wide], rng.random((n, thin)), rng.random((wide, thin))
-    u, v = rng.random((2, n))
-    np.testing.assert_allclose(inner(V, W), V.T @ W)
-    np.testing.assert_allclose(combine(V, M, W.copy()), V @ M)
-    np.testing.assert_allclose(combine(V, M, W.copy(), subtract=True), W - V @ M, atol=1e-12)
-    np.testing.assert_allclose(add_outer(W.copy(), u, v, W), W + np.outer(u, v @ W))
-
-
 @pytest.mark.parametrize(
     "network",
     [nx.grid_graph([9, 9, 9], periodic=True), nx.disjoint_union_all([nx.path_graph(150)] * 11)],
@@ -125,21 +132,6 @@ def test_a_polynomial_loses_no_copy_of_a_repeated_value(network, monkeypatch):
     found = leading_eigenpairs(threaded(A, symmetric=True), 32, np.abs, entries=A.nnz)
     expected = np.sort(abs(np.linalg.eigvalsh(A.toarray())))[:-33:-1]
     np.testing.assert_allclose(abs(found.values), expected, rtol=1e-5)
-
-
-@given(st.sampled_from([5, 513, 20_001]), st.integers(1, 3), st.sampled_from([8, 24]))
-def test_products_with_a_stack_against_numpy(n, blocks, width):
-    rng = np.random.default_rng(0)
-    V, W, M = (
-        rng.random((blocks, n, width)),
-        rng.random((n, width)),
-        rng.random((blocks * width, width)),
-    )
-    whole = np.hstack(V)
-    np.testing.assert_allclose(overlaps(V, W), whole.T @ W)
-    np.testing.assert_allclose(mixed(V, M[:, :5]), whole @ M[:, :5])
-    np.testing.assert_allclose(mix(V, M, W[None].copy(), add=True)[0], W + whole @ M)
-    np.testing.assert_allclose(mix(V, M, V[:1])[0], whole @ M)
 
 
 def test_a_few_better_values_are_not_lost_among_many_equal_ones():

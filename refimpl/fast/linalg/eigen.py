@@ -1,7 +1,4 @@
-"""Eigenvectors and singular vectors: dense for small matrices, by Lanczos for large ones.
-
-Results are sorted, and the largest entry of each vector is positive.
-"""
+"""Eigenvectors and singular vectors of large matrices, sorted from the best down."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,17 +8,18 @@ from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core.arrays import Array
 from refimpl.core.progress import progress_bar
-from refimpl.fast.linalg.chebyshev import pays, sharpened
-from refimpl.fast.linalg.lanczos import TOLERANCE, Estimate, Merit, block_lanczos, space_needed
+from refimpl.fast.linalg.chebyshev import filtered_lanczos
+from refimpl.fast.linalg.lanczos import TOLERANCE, Estimate, Merit, basis_size, block_lanczos
 from refimpl.fast.linalg.operators import operator
-from refimpl.fast.linalg.stacks import WIDTH
 from refimpl.fast.runtime.blas import single_threaded_blas
 from refimpl.warning import warn
 
-LARGEST_DENSE = 500  # rows
+LARGEST_DENSE = 500  # nodes: up to here the classes run their references
 MOST_ENTRIES = 2**30  # held at once: 8 GiB
 MOST_PRODUCTS = 20_000
+_BLOCK = 8  # vectors, whose entries for one node fill a cache line
 _PLAIN_STEPS = 32  # before a polynomial is tried
+_CHEAP = 30  # entries in a row. With more, a product costs too much to repeat in a polynomial.
 
 
 class Eigenpairs(NamedTuple):
@@ -50,58 +48,47 @@ def leading_eigenpairs(
     """Return the k eigenpairs of a symmetric matrix whose values have the highest merit.
 
     The merit must grow towards one end of the spectrum or both, as `np.negative` and `np.abs` do.
-    The search ends early at an estimate that is `hopeless`. `entries` is the number that a
-    product with M reads, if M is sparse.
+    The search ends early at a `hopeless` estimate. A product with a sparse M reads `entries`.
     """
-    n = M.shape[0]
-    with single_threaded_blas():
-        for block in WIDTH * (1 + (k > 64)), k + -k % WIDTH:
-            require_space(n, k, block)
-            if n <= max(LARGEST_DENSE, 2 * space_needed(k, block)):
-                values, vectors = np.linalg.eigh(M @ np.eye(n))
-                best = np.argsort(-merit(values), kind="stable")[:k]
-                pairs = Eigenpairs(values[best], vectors[:, best])
-                break
-            pairs, errors = _iterate(M, k, block, merit, seed, hopeless, pays(entries, n))
-            if not (pairs.converged and _may_lack_copies(pairs.values, errors, block)):
-                break
-    return pairs._replace(vectors=pairs.vectors * fixing_signs(pairs.vectors))
+    n, rng = M.shape[0], np.random.default_rng(seed)
 
+    def watched(X: Array) -> Array:
+        bar.update(0)  # lets the bar appear during a long round
+        return M @ X
 
-def require_space(n: int, k: int, block: int = WIDTH) -> None:
-    """Refuse a search for k eigenvectors of length n that needs too much memory."""
-    if n * min(n, space_needed(k, block)) > MOST_ENTRIES:
-        raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
-
-
-def _iterate(
-    M: LinearOperator,
-    k: int,
-    block: int,
-    merit: Merit,
-    seed: int,
-    hopeless: Callable[[Estimate], bool],
-    cheap: bool,
-) -> tuple[Eigenpairs, Array]:
-    rng = np.random.default_rng(seed)
-    with progress_bar(100, "eigenvectors") as bar:
-
-        def times(X: Array) -> Array:
-            bar.update(0)  # lets the bar appear during a long round
-            return M @ X
-
-        watched, first = operator(M.shape[0], times), None
-        rounds = block_lanczos(watched, k, rng.normal(size=(M.shape[0], block)), merit, rng)
+    def iterate(block: int) -> Estimate:
+        rounds = block_lanczos(operator(n, watched), k, rng.normal(size=(n, block)), merit, rng)
+        may_filter, first = entries <= _CHEAP * n, None
         while True:
             found = next(rounds)
             digits = np.log10(np.maximum(found.excess(), 1))  # that each pair still lacks
             if not digits.any() or hopeless(found):
-                return Eigenpairs(found.values, found.vectors(), not digits.any()), found.errors
+                return found
             first = first or digits.sum()
             bar.update(max(0, int(100 * (1 - digits.sum() / first)) - bar.n))
-            if cheap and found.products >= _PLAIN_STEPS and (digits > 0).mean() > 0.25:
-                rounds, cheap = sharpened(M, found, block, merit, rng) or rounds, False
-            del found  # it holds on to the space
+            if may_filter and found.products >= _PLAIN_STEPS and (digits > 0).mean() > 0.25:
+                rounds = filtered_lanczos(M, found, block, merit, rng) or rounds
+                may_filter = False
+            del found  # it holds on to the basis
+
+    with single_threaded_blas(), progress_bar(100, "eigenvectors") as bar:
+        for block in _BLOCK * (1 + (k > 65)), k + -k % _BLOCK:  # the second finds every copy
+            require_space(n, k, block)
+            if n <= 2 * basis_size(k, block):
+                values, vectors = np.linalg.eigh(M @ np.eye(n))
+                best = np.argsort(-merit(values), kind="stable")[:k]
+                return Eigenpairs(values[best], vectors[:, best])
+            found = iterate(block)
+            converged = bool((found.excess() <= 1).all())
+            if not (converged and _may_lack_copies(found.values, found.errors, block)):
+                break
+        return Eigenpairs(found.values, found.vectors(), converged)
+
+
+def require_space(n: int, k: int, block: int = _BLOCK) -> None:
+    """Refuse a search for k eigenvectors of length n that needs too much memory."""
+    if n * min(n, basis_size(k, block)) > MOST_ENTRIES:
+        raise ValueError(f"{k:,} vectors of {n:,} nodes need over 8 GiB to find; use a smaller dim")
 
 
 def _may_lack_copies(values: Array, errors: Array, block: int) -> bool:
@@ -116,7 +103,7 @@ def _may_lack_copies(values: Array, errors: Array, block: int) -> bool:
     return bool(((same.sum(axis=1) >= block) & above).any())
 
 
-def fixing_signs(vectors: Array) -> Array:
+def positive_signs(vectors: Array) -> Array:
     """Return the signs that make each column's largest entry, or the first of equals, positive."""
     sizes = abs(vectors)
     largest = (sizes >= (1 - 1e-6) * sizes.max(axis=0)).argmax(axis=0)
@@ -128,14 +115,9 @@ def truncated_svd(
 ) -> tuple[Array, Array, Array]:
     """Return U, s and V for the k largest singular values of a square matrix, largest first."""
     if symmetric:
-        return as_singular(leading_eigenpairs(S, k, np.abs, seed, entries=entries).checked())
+        values, U, _ = leading_eigenpairs(S, k, np.abs, seed, entries=entries).checked()
+        return U, abs(values), U * np.sign(values)
     V = leading_eigenpairs(S.H @ S, k, seed=seed, entries=2 * entries).checked().vectors
     with single_threaded_blas():
-        U, s, turn = np.linalg.svd(S @ V, full_matrices=False)
-        signs = fixing_signs(U)
-        return U * signs, s, V @ turn.T * signs
-
-
-def as_singular(pairs: Eigenpairs) -> tuple[Array, Array, Array]:
-    """Turn eigenpairs into U, s and V, by moving each value's sign into V."""
-    return pairs.vectors, abs(pairs.values), pairs.vectors * np.where(pairs.values < 0, -1, 1)
+        U, s, rotation = np.linalg.svd(S @ V, full_matrices=False)
+        return U, s, V @ rotation.T

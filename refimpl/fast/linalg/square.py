@@ -1,7 +1,6 @@
-"""Float32 matrices with an entry for every pair of nodes. They stay sparse while that pays."""
+"""GraRep's and NetMF's n x n matrices in float32, built in place, and sparse while that pays."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from refimpl.core.arrays import Array
 from refimpl.core.progress import progress_bar
-from refimpl.core.sparse import pattern, with_entries
+from refimpl.core.sparse import normalised_adjacency, pattern, row_shares, with_entries
+from refimpl.fast.linalg.eigen import leading_eigenpairs
 from refimpl.fast.linalg.operators import operator, threaded
+from refimpl.fast.runtime.blas import single_threaded_blas
 from refimpl.fast.runtime.csr import unsigned_rows
 from refimpl.fast.runtime.parallel import run_chunks
 from refimpl.fast.runtime.products import PANEL, multiply_panel
@@ -31,14 +32,40 @@ def require_room(n: int, matrices: float, most_gib: float, job: str, alternative
         )
 
 
-def by_rows(work: Callable[[int, int], None], n: int, description: str) -> None:
-    """Call `work(start, stop)` for each run of a few rows, on all threads."""
-    with progress_bar(n, description) as bar:
-        run_chunks(work, n, _ROWS, advance=bar.update)
+def grarep_matrices(A: sp.csr_array, steps: int, negatives: float) -> Iterator[Square]:
+    """Yield what `grarep.step_matrices` does."""
+    P = row_shares(A)
+    nu = (np.diff(A.indptr) > 0) / np.count_nonzero(np.diff(A.indptr))
+    power: Square = sp.eye_array(A.shape[0], dtype=np.float32, format="csr")
+    for _ in range(steps):
+        power = walk_step(P, power)
+        nu = nu @ P
+        yield positive_log(power, 1 / (negatives * np.where(nu > 0, nu, 1)))
+
+
+def netmf_target(
+    A: sp.csr_array, window: int, negatives: float, rank: int | None, seed: int
+) -> Square:
+    """Return what `netmf.netmf_matrix` does."""
+    d = np.where(np.diff(A.indptr) > 0, A.sum(axis=1), np.inf)
+    if rank is None:
+        P = row_shares(A)
+        S: Square = sp.csr_array(A.shape, dtype=np.float32)
+        for step in range(1, window + 1):  # Horner's rule: P (I + P (I + ...)) / window
+            S = walk_step(P if step < window else P / window, S, add_identity=True)
+    else:
+        N = threaded(normalised_adjacency(A), symmetric=True)
+        values, Q, _ = leading_eigenpairs(N, min(rank, len(d)), seed=seed, entries=A.nnz).checked()
+        filtered = np.mean([values**t for t in range(1, window + 1)], axis=0)
+        left = Q * filtered / np.sqrt(d / A.sum())[:, None]
+        right = Q.T * np.sqrt(A.sum(axis=1) / A.sum())
+        with single_threaded_blas():
+            S = _dense_product(left.astype(np.float32), right)
+    return positive_log(S, A.sum() / (negatives * d), overwrite=True)
 
 
 def walk_step(P: sp.csr_array, M: Square, *, add_identity: bool = False) -> Square:
-    """Return P M, or P (I + M). A dense M is overwritten."""
+    """Return P M, or P (I + M), in float32. A dense float32 M is overwritten."""
     n = P.shape[0]
     if sp.issparse(M):
         M = sp.csr_array(M) + sp.eye_array(n, dtype=np.float32) * add_identity
@@ -46,18 +73,12 @@ def walk_step(P: sp.csr_array, M: Square, *, add_identity: bool = False) -> Squa
         if most_entries <= SPARSE_SHARE * n**2:
             return P.astype(np.float32) @ M
         M, add_identity = M.toarray(), False
+    M = np.require(M, np.float32, ["C", "W"])
     M[np.diag_indices(n)] += add_identity
     arrays = *unsigned_rows(P), P.data.astype(np.float32), M, M
     with progress_bar(n, "walking") as bar:
         run_chunks(multiply_panel, n, PANEL, *arrays, advance=bar.update)
     return M
-
-
-def walk_powers(P: sp.csr_array, steps: int) -> Iterator[Square]:
-    """Yield P, P^2, ..., P^steps. Each may overwrite the one before."""
-    power: Square = sp.eye_array(P.shape[0], dtype=np.float32, format="csr")
-    for _ in range(steps):
-        yield (power := walk_step(P, power))
 
 
 def positive_log(M: Square, column_factors: Array, *, overwrite: bool = False) -> Square:
@@ -67,13 +88,14 @@ def positive_log(M: Square, column_factors: Array, *, overwrite: bool = False) -
         result = with_entries(M, np.log(np.maximum(M.data * factors[M.indices], 1)))
         result.eliminate_zeros()
         return result
-    out = M if overwrite else np.empty_like(M)
+    out = M if overwrite and M.dtype == np.float32 else np.empty(M.shape, np.float32)
 
     def take_logs(start: int, stop: int) -> None:
         rows = np.multiply(M[start:stop], factors, out=out[start:stop])
         np.log(np.maximum(rows, 1, out=rows), out=rows)
 
-    by_rows(take_logs, len(M), "taking logarithms")
+    with progress_bar(len(M), "taking logarithms") as bar:
+        run_chunks(take_logs, len(M), _ROWS, advance=bar.update)
     return out
 
 
@@ -81,14 +103,16 @@ def as_operator(M: Square, *, symmetric: bool) -> LinearOperator:
     """Return M as an operator that multiplies on all threads, with the same bits on any number."""
     if isinstance(M, sp.csr_array):
         return threaded(M, symmetric=symmetric)
-    return operator(len(M), partial(_times, M), None if symmetric else partial(_times, M.T))
+    back = M if symmetric else M.T
+    return operator(
+        len(M),
+        lambda X: _dense_product(M, X).astype(float),
+        lambda X: _dense_product(back, X).astype(float),
+    )
 
 
-def _times(M: Array, X: Array) -> Array:
-    X, out = X.astype(np.float32), np.empty(X.shape, np.float32)
-
-    def multiply(start: int, stop: int) -> None:
-        np.matmul(M[start:stop], X, out=out[start:stop])
-
-    run_chunks(multiply, len(M), _ROWS)
-    return out.astype(float)
+def _dense_product(M: Array, X: Array) -> Array:
+    X = X.astype(np.float32)
+    out = np.empty((len(M), X.shape[1]), np.float32)
+    run_chunks(lambda start, stop: np.matmul(M[start:stop], X, out[start:stop]), len(M), _ROWS)
+    return out
