@@ -150,7 +150,7 @@ def compare(
     seed: Any = parse_value(settings.get("seed", "0"))
     graph = load(path, **reading)
     if has_heavy_tailed_counts(graph) and not parse_value(settings.get("raw_weights", "no")):
-        say(f"warning: {LOGARITHM_NOTICE}; set --raw-weights yes to take them as given")
+        say(f"warning: {LOGARITHM_NOTICE}")
     result = evaluation.compare(entrants, graph, repeats=repeats, seed=seed)
     show(str(result))
     say(f"Mean ± standard deviation of {repeats} runs. Higher is better, except for the time.")

@@ -16,7 +16,10 @@ from refimpl.core.names import list_some
 from refimpl.warning import IsolatedNodesWarning, warn
 
 WIDEST = 65_536  # the most dimensions that a vector may have
-LOGARITHM_NOTICE = "the weights are heavy-tailed, so each w is taken as log2(1 + w / smallest w)"
+LOGARITHM_NOTICE = (
+    "the weights are heavy-tailed, so each w is taken as log2(1 + w / smallest w); "
+    "raw_weights=True, or --raw-weights yes, takes them as given"
+)
 
 
 def undirected(graph: Graph, needed_by: str) -> Graph:
@@ -102,7 +105,7 @@ class Method(ABC):
             )
         if self.raw_weights or not has_heavy_tailed_counts(accepted):
             return accepted
-        warn(LOGARITHM_NOTICE, advice="set raw_weights=True to take them as given")
+        warn(LOGARITHM_NOTICE)
         return accepted.log_weights()
 
     def _width(self, usual: int, most: int = WIDEST) -> int:

@@ -168,6 +168,7 @@ class HARP(Method):
         with one_bar("training", [level.graph.linked.sum() for level in reversed(levels)]):
             for depth, (summary, rows) in reversed(list(enumerate(levels))):
                 method = self.base.replace(dim=self.dim or self.base.dim, seed=int(seeds[depth]))
+                method = method.replace(raw_weights=True)  # HARP has dealt with them already
                 start = None
                 if found:
                     parents = np.empty(summary.n_nodes, np.int64)
