@@ -33,16 +33,18 @@ def undirected(graph: Graph, needed_by: str) -> Graph:
 def has_heavy_tailed_counts(graph: Graph) -> bool:
     """Say whether a few huge weights dwarf the rest, as with counts of plays or purchases.
 
-    The test looks at the weights above the mean: their standard deviation must exceed 0.9 times
-    their own mean. For ratings that ratio is about 0.1, and for play counts over 2. Weights that
-    never exceed 1 are taken for shares or similarities, and not for counts.
+    Among the weights above the mean, the standard deviation must exceed 0.9 times their own mean.
+    For ratings that ratio is about 0.1, and for play counts over 2. A small graph has too few such
+    weights to tell, so it is also enough that one is 50 times the median and 3% of the total.
+    Weights that never exceed 1 are taken for shares or similarities, and not for counts.
     """
     weights = graph.adjacency.data
     if not graph.weighted or weights.max() <= 1:
         return False
     weights = weights / weights.max()  # or the squares could overflow
     heavy = weights[weights >= weights.mean()]
-    return bool(heavy.std() > 0.9 * heavy.mean())
+    one_stands_out = np.median(weights) < 1 / 50 and 1 / weights.sum() > 0.03
+    return bool(heavy.std() > 0.9 * heavy.mean() or one_stands_out)
 
 
 def call_text(name: str, settings: Mapping[str, Any]) -> str:
