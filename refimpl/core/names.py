@@ -1,6 +1,7 @@
 """Node names: opaque, unique, and returned as they were given."""
 
 import difflib
+import unicodedata
 from collections.abc import Hashable, Iterable
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core.arrays import Array
+from refimpl.core.questions import shorten
 
 Names = Iterable[Hashable]
 _MOST_NAMES_SEARCHED = 50_000  # keeps the suggestion for a mistyped name quick
@@ -55,9 +57,18 @@ def is_one_name(nodes: pd.Index, key: Any) -> bool:
     return isinstance(key, str | bytes | tuple) or not isinstance(key, Iterable)
 
 
+def fold(name: str) -> str:
+    """Return a key that is equal for names that a person might take for the same.
+
+    >>> fold("Zoë") == fold("ZOË"), fold("12.0") == fold("12")
+    (True, True)
+    """
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".0").removesuffix(".")
+
+
 def list_some(names: pd.Index, most: int = 5) -> str:
     """Spell out the first few names, for a message."""
-    shown = ", ".join(map(repr, names[:most].tolist()))
+    shown = ", ".join(shorten(repr(name)) for name in names[:most].tolist())
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

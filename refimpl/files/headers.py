@@ -157,9 +157,9 @@ def _is_header(table: Table) -> bool:
     holds_values = [bool(cells) and all(map(_is_value, cells)) for cells in samples]
 
     if any(map(_is_value, first)):
-        # pandas heads the columns 0, 1 and so on, which shows only if the names are not numbers.
+        # pandas heads the columns 0, 1 and so on, which shows only if no node has those names.
         counts = first == [str(k) for k in range(len(first))]
-        in_doubt = usual or (counts and len(rest) > 0 and not any(holds_values[:2]))
+        in_doubt = usual or (counts and len(rest) > (2 if any(holds_values[:2]) else 0))
         if recurs or not in_doubt:
             return False
     elif usual and not recurs and not _has_siblings(table):

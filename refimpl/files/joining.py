@@ -48,7 +48,7 @@ class NodeFinder:
         strangers = pd.Index(pd.unique(np.array(texts, object)[rows < 0]))
         if (rows < 0).all():
             doubt = f"it names none of the nodes, which are {list_some(self.graph.nodes)}, "
-            doubt += f"but {listed(strangers[:5].tolist())}"
+            doubt += f"but {list_some(strangers) or 'has no rows'}"
             if self.graph.sides is None:
                 raise ValueError(doubt)
             raise AmbiguousInputError(doubt, *either("side", self.graph.sides.astype(str).unique()))

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from math import prod
 from typing import Any
 
@@ -74,7 +75,10 @@ def read_matlab(file: Source) -> sp.coo_array:
 def read_sparse_npz(file: Source) -> sp.coo_array:
     """Return the matrix that `scipy.sparse.save_npz` wrote."""
     archive = file.archive()
-    with damaged_if_failing("a sparse matrix from scipy.sparse.save_npz"):
+    if "format.npy" not in zipfile.ZipFile(archive).namelist():
+        raise ValueError("it holds NumPy arrays, and not a matrix from scipy.sparse.save_npz")
+    archive.seek(0)
+    with damaged_if_failing("a valid sparse matrix"):
         matrix = sp.load_npz(archive)
     if not _is_matrix(matrix):
         raise ValueError("it holds no matrix of real numbers")

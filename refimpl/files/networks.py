@@ -146,7 +146,8 @@ def _node_link(file: Source) -> Any:
     with damaged_if_failing("valid node-link JSON"):
         network = nx.node_link_graph(data | {"multigraph": True}, edges=keys[0])
     if len(network) != len(data["nodes"]):
-        raise ValueError("its nodes need different ids, and its links may name only those")
+        unlisted = listed([*network][len(data["nodes"]) :]) or "one twice"
+        raise ValueError(f"its links may name only the ids of its nodes, but it has {unlisted}")
     return network
 
 

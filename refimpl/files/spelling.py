@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refimpl.core.arrays import Array
-from refimpl.core.names import list_some
+from refimpl.core.names import fold, list_some
 from refimpl.warning import warn
 
 _GAPS = ("NA", "N/A", "NaN", "NULL", "None", "\\N")
@@ -26,9 +26,9 @@ def mention_suspects(texts: list[str], what: str) -> None:
     gaps = [gap for gap in _GAPS if f"\n{gap}\n" in joined]
     if gaps and what == "names":
         warn(f"{gaps[0]!r} is kept among the names, though it may stand for a missing value")
-    if ".0\n" not in joined and joined in (joined.lower(), joined.upper()):
+    if "." not in joined and joined.isascii() and joined in (joined.lower(), joined.upper()):
         return
-    folded = pd.Index([text.casefold().removesuffix(".0") for text in texts], dtype=object)
+    folded = pd.Index([fold(text) for text in texts], dtype=object)
     if not folded.is_unique:
         twins = list_some(pd.Index(texts)[folded == folded[folded.duplicated()][0]])
-        warn(f"some {what} differ only in letter case or a final .0, and are kept apart: {twins}")
+        warn(f"some {what} differ only in letter case or the like, and are kept apart: {twins}")

@@ -152,7 +152,11 @@ def test_a_setting_chooses_the_names(tmp_path):
         ("g.json", "[" * 100_000, "nested more than 100"),
         ("g.gml", "graph [ node [ id 1 ] edge [ source 1 target 1 weight [ a 1 ] ] ]", "weight"),
         ("g.json", '{"fig": [1]}', "JSON, but not a graph"),
-        ("g.json", '{"nodes": [{"id": "a"}], "links": [{"source": 0, "target": 0}]}', "only those"),
+        (
+            "g.json",
+            '{"nodes": [{"id": "a"}], "links": [{"source": 0, "target": 0}]}',
+            "only the ids of its nodes, but it has 0",
+        ),
         ("g.net", "*Vertices 2\n*Edges\n1 3\n", "numbered from 1 to 2"),
         ("g.net", "*Vertices 900000000\n*Edges\n1 3\n", "at most 1,000,000"),
         ("m.mtx", MTX + "pattern general\n10000000 10000000 1\n1 2\n", "it claims"),

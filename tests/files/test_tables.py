@@ -56,6 +56,7 @@ ONE_READING = {
     ",A,B,C / A,0,1,0 / B,1,0,2 / C,0,2,0": "A-B B-C:2",
     ",C,B,A / A,,1, / B,3,, / C,,,": "A>B B>C:3",
     "name,1,2,3 / 1,0,1,0 / 2,1,0,1 / 3,0,1,0": "1-2 2-3",
+    ",ANN,BO / Ann,0,1 / Bo,1,0": "Ann-Bo",
     "A,B,C / 0,1,0 / 1,0,1 / 0,1,0": "A-B B-C",
     ",tea,jam,egg / ann,2,0,0 / bo,0,0,5": "ann-tea:2 bo-egg:5",
     "woman,E1,E2 / ann,1,0 / bo,1,1 / cy,0,1": "E1-ann E1-bo E2-bo E2-cy",
@@ -165,7 +166,18 @@ def test_files_that_need_no_setting(save, text, edges):
         ("book,film,3 / red,blue,2", {"header": False}, "blue-red:2 book-film:3"),
         ("0,5,6 / 1,6,7 / 2,5,7 / 3,7,8", {"source": 1, "target": 2}, "5-6 5-7 6-7 7-8"),
         ("1 2 3 / 2 3", {"format": "adjlist"}, "1-2 1-3 2-3"),
-        ("0,2,0 / 1,0,0 / 0,0,3 / 0,1,0", {"matrix": True}, None),
+        (
+            "0,2,0 / 1,0,0 / 0,0,3 / 0,1,0",
+            {"matrix": True},
+            "column:0-row:1 column:1-row:0:2 column:1-row:3 column:2-row:2:3",
+        ),
+        (",0,1 / 0,5,6 / 1,6,7", {"matrix": False}, "5-6 6-7"),
+        (
+            "drug,target,source / d1,t1,db / d2,t1,db",
+            {"source": "drug", "target": "target"},
+            "d1-t1 d2-t1",
+        ),
+        ("0,1 / 5,6 / 6,7 / 7,8", {"header": True}, "5-6 6-7 7-8"),
         ("0,1 / ann,bo", {"header": True}, "ann-bo"),
         (
             "employee,company,from,to / ann,acme,Jan 2020,May 2021",
@@ -179,9 +191,7 @@ def test_files_that_are_asked_about(save, text, answer, edges):
         read_graph(save(text))
     assert answer in question.value.answers
     graph = read_graph(save(text), **answer)
-    assert spelt(graph) == (
-        edges or spelt(as_graph(pd.read_csv(save(text), header=None), **answer))
-    )
+    assert spelt(graph) == edges
 
 
 def test_row_names_as_r_writes_them(save):

@@ -112,20 +112,21 @@ def _named_pairs(pairs: list[Pair], candidates: list[Column]) -> list[Pair]:
         if headings.names_the_ends(first.title, second.title)
         or headings.names_the_ends(second.title, first.title)
     ]
-    named = [pair for pair in named if not _could_be_a_period(pair, candidates)]
+    named = [pair for pair in named if not _could_mean_otherwise(*pair, candidates)]
     plain = [pair for pair in named if all(len(headings.words(end.title)) == 1 for end in pair)]
     if plain and all(headings.is_arc(first.title, second.title) for first, second in named):
         return plain  # source and target, rather than source_name and target_name
     return named
 
 
-def _could_be_a_period(pair: Pair, candidates: list[Column]) -> bool:
-    """Say whether from and to could tell how long, as in employee,company,from,to."""
-    start = pair[0]
-    if "from" not in headings.words(start.title) or len(candidates) < 4:
+def _could_mean_otherwise(source: Column, target: Column, candidates: list[Column]) -> bool:
+    """Say whether the usual headings could have another sense, with the ends further left."""
+    if source in candidates[:2] or source not in candidates or target not in candidates:
         return False
-    has_digits = all(any(map(str.isdigit, cell)) for cell in start.sample)
-    return has_digits and start not in candidates[:2]
+    if "from" in headings.words(source.title):  # employee,company,from,to
+        has_digits = all(any(map(str.isdigit, cell)) for cell in source.sample)
+        return has_digits and target not in candidates[:2]
+    return source.title.lower() == "source" and target is candidates[1]  # drug,target,source
 
 
 def _first_two_stand_out(candidates: list[Column]) -> bool:

@@ -39,6 +39,8 @@ class FrameColumn(Column):
         return Cells(codes, np.fromiter(names.tolist(), object, len(names)))
 
     def numbers(self, empty: float) -> Array:
+        if self.cells.dtype.kind in "mMc":  # times and complex numbers
+            return np.full(len(self), np.nan)
         numbers = pd.to_numeric(self.cells, errors="coerce").to_numpy(float, na_value=np.nan)
         return np.where(self.cells.isna(), empty, numbers)
 
@@ -66,7 +68,8 @@ def frame_edges(frame: pd.DataFrame, settings: EdgeSettings) -> EdgeList:
     # An index that only numbers the rows is no part of the table.
     is_square = len(frame) == frame.shape[1] and frame.index.isin(frame.columns).all()
     is_named = frame.index.name is not None or frame.index.inferred_type != "integer"
-    if is_named or (is_square and (headed or len(frame) > 3)):
+    is_square &= len(frame) > 3 or not isinstance(frame.columns, pd.RangeIndex)
+    if is_named or is_square:
         index = frame.index.to_flat_index() if is_square else frame.index
         for level, name in enumerate(index.names):
             cells = pd.Series(index.get_level_values(level))

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from refimpl.core.adjacency import check_weights
 from refimpl.core.edge_list import EdgeList
-from refimpl.core.names import as_index, unique_index
+from refimpl.core.names import as_index, fold, unique_index
 from refimpl.core.questions import AmbiguousInputError, either
 from refimpl.core.sparse import is_symmetric
 from refimpl.core.tables import headings, sides
@@ -22,12 +22,19 @@ def is_matrix(columns: list[Column], settings: EdgeSettings) -> bool:
     """Say whether a table is a matrix, with a cell for each pair of nodes. Ask if it might be."""
     if settings.matrix is not None or settings.columns():
         return bool(settings.matrix)
-    if _rows_match_headings(columns):
-        return True
     first, *rest = columns
+    headed_rows = {column.title for column in rest}.intersection(first.sample)
+    mostly_square = len(headed_rows) > max(2, len(first) / 2) and not first.numeric
+    square = _column_of_each_row(columns)
+    only_counts = first.numeric and len(first) <= 3  # so does the index of a frame of three edges
+    if mostly_square or (square and not only_counts):
+        return True
     if not all(column.numeric for column in rest) or _headings_mean_edges(columns):
         return False
-    if first.numeric and len(first) == len(columns):
+    if square:
+        diagonal = [column.numbers(0)[row] for row, column in enumerate(square)]
+        verdict = None if any(diagonal) and not headings.is_user(first.title) else True
+    elif first.numeric and len(first) == len(columns):
         verdict = _judge_square(columns)
     elif len(rest) < 2:
         verdict = False
@@ -45,21 +52,28 @@ def is_matrix(columns: list[Column], settings: EdgeSettings) -> bool:
 def could_be_matrix(columns: list[Column], settings: EdgeSettings) -> bool:
     """Say whether to offer that reading, too, in a question about a table's columns."""
     first, *rest = columns
-    wide_enough = len(rest) >= (3 if first.heading is None else 2)
-    if settings.columns() or not wide_enough or _headings_mean_edges(columns):
+    if settings.columns() or _headings_mean_edges(columns):
         return False
-    return (first.unique or first.numeric) and all(column.numeric for column in rest)
+    named_rows = first.heading is not None and first.unique and len(rest) >= 2
+    return (named_rows or len(rest) >= 4) and all(column.numeric for column in rest)
 
 
-def _rows_match_headings(columns: list[Column]) -> bool:
+def _column_of_each_row(columns: list[Column]) -> list[Column] | None:
+    """If the first column's cells are the headings of the others, return those in its order."""
     first, *rest = columns
-    titles = {column.title for column in rest}
-    return len(first) == len(rest) > 1 and set(first.distinct()) == titles
+    if len(first) != len(rest) or len(rest) < 2:
+        return None
+    names = [first.cell(row)[1].strip() for row in range(len(first))]
+    for spell in str, fold:  # letter case counts only if it tells names apart
+        by_title = {spell(column.title): column for column in rest}
+        if len(by_title) == len(rest) and by_title.keys() == set(map(spell, names)):
+            return [by_title[spell(name)] for name in names]
+    return None
 
 
 def _headings_mean_edges(columns: list[Column]) -> bool:
     named = any(headings.is_weight(column.title) or is_time(column) for column in columns[1:])
-    return named or names_the_ends(columns)
+    return named or columns[0].dates or names_the_ends(columns)
 
 
 def _judge_square(columns: list[Column]) -> bool | None:
@@ -104,16 +118,14 @@ def _names_the_rows(columns: list[Column]) -> bool:
 
 def table_matrix_edges(columns: list[Column], settings: EdgeSettings, corner: str) -> EdgeList:
     """Read a table as a matrix. An empty cell is 0."""
-    square = _rows_match_headings(columns)
-    named = square or (_names_the_rows(columns) and len(columns) > 1)
-    body = columns[1:] if named else columns
+    square = _column_of_each_row(columns)
+    named = bool(square) or (_names_the_rows(columns) and len(columns) > 1)
+    body = square or (columns[1:] if named else columns)
     row_names = column_names = None
     if named:
         codes, names = columns[0].names()
         row_names = unique_index(names[codes])
-    if square and row_names is not None:
-        by_title = {column.title: column for column in body}
-        body = [by_title[str(name).strip()] for name in row_names]
+    if square:
         column_names = row_names
     elif body[0].heading is not None:
         column_names = unique_index(column.heading for column in body)
