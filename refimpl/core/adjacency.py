@@ -45,7 +45,7 @@ def merge_edges(
     matrix = sp.csr_array((values, (rows, columns)), shape=(len(names), len(names)))
     if weights is None and not count_repeats:
         return pattern(matrix)
-    return _plus_transpose(matrix) if weights is None and not directed else matrix
+    return _both_directions(matrix, matrix.T) if weights is None and not directed else matrix
 
 
 def _edge_weights(weights: Any, n_edges: int) -> Array:
@@ -112,12 +112,12 @@ def both_ways(matrix: sp.csr_array) -> sp.csr_array:
     mirror = matrix.T.tocsr()
     if (matrix.data == 1).all() or is_symmetric(matrix.multiply(pattern(mirror)).tocsr()):
         return matrix.maximum(mirror).tocsr()  # also evens out differences of rounding
-    return _plus_transpose(matrix)
+    return _both_directions(matrix, mirror)
 
 
-def _plus_transpose(matrix: sp.csr_array) -> sp.csr_array:
+def _both_directions(matrix: sp.csr_array, mirror: sp.sparray) -> sp.csr_array:
     """Add the two directions of each edge. A self-loop has only one, and keeps its weight."""
-    return (matrix + matrix.T - sp.diags_array(matrix.diagonal())).tocsr()
+    return (matrix + mirror - sp.diags_array(matrix.diagonal())).tocsr()
 
 
 def frozen(matrix: sp.csr_array) -> sp.csr_array:

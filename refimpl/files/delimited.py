@@ -116,8 +116,8 @@ def _byte_cells(cells: Array) -> Cells:
         codes = pd.factorize(codes * len(cells) + pd.factorize(word)[0])[0]
     example = np.empty(codes.max() + 1, np.int64)
     example[codes] = np.arange(len(codes))
-    texts = [cell.decode().strip() for cell in cells[example].tolist()]
-    return Cells(codes, np.array(texts, dtype=object))
+    texts = b"\0".join(cells[example].tolist()).decode().split("\0")
+    return Cells(codes, np.fromiter(map(str.strip, texts), object, len(texts)))
 
 
 def _cells(data: bytes, separator: str, dtype: Any) -> list[Array]:

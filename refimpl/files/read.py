@@ -165,9 +165,9 @@ def _table_edges(file: Source, settings: EdgeSettings) -> EdgeList:
 
 
 def _ask_about_marked_names(table: Table) -> None:
-    marked = table.where(0, lambda text: text.startswith(("#", "%")))
-    if marked.any():
-        line, row = table.row(int(marked.argmax()))
+    marked = table.first_match(0, "[#%]")
+    if marked is not None:
+        line, row = table.row(marked)
         raise AmbiguousInputError(
             f"line {line} starts with {shorten(row[0])!r}, which could be a comment or a name",
             *either("comment", [row[0][0], ""]),

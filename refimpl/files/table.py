@@ -1,6 +1,6 @@
 """Cells of text that remember their lines."""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,8 @@ from refimpl.core.tables.column import CELLS_SAMPLED, Cells, Column
 from refimpl.files.numbers import decimal_mark, parse_numbers
 from refimpl.files.spelling import as_seen
 
-_SHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+# An empty cell, one with a line break, or a spreadsheet's error. \0 marks the end of the cell.
+_NO_NAME = r"\0|[^\0\n]*+\n|#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)\0"
 
 
 def text_cells(cells: Array) -> Cells:
@@ -59,10 +60,15 @@ class Table:
         found = texts == text
         return found[codes] if found.any() else np.zeros(len(codes), bool)
 
-    def where(self, column: int, test: Callable[[str], bool]) -> Array:
-        """Mark the rows whose text in this column passes the test."""
+    def first_match(self, column: int, pattern: str) -> int | None:
+        """Return the first row whose text in this column starts with the pattern, if any does."""
         codes, texts = self.columns[column]
-        return np.fromiter(map(test, texts), bool, len(texts))[codes]
+        joined = "\0".join(["", *texts, ""])  # one long string is much quicker to search
+        found = set(re.findall(rf"\0(?={pattern})([^\0]*)", joined))
+        if not found:
+            return None
+        matches = np.fromiter(map(found.__contains__, texts), bool, len(texts))[codes]
+        return int(matches.argmax()) if matches.any() else None
 
     def rows(self, wanted: Array | slice) -> "Table":
         """Return some rows, chosen by a mask or a slice."""
@@ -118,12 +124,9 @@ class TextColumn(Column):
         return [text for text in dict.fromkeys(self.used.values) if text]
 
     def names(self) -> Cells:
-        def is_no_name(text: str) -> bool:
-            return not text or "\n" in text or text in _SHEET_ERRORS
-
-        unfit = self.table.where(self.index, is_no_name)
-        if unfit.any():
-            place, text = self.cell(int(unfit.argmax()))
+        row = self.table.first_match(self.index, _NO_NAME)
+        if row is not None:
+            place, text = self.cell(row)
             found = f", and has {shorten(text)!r} there" if text else ""
             raise ValueError(f"{place} lacks a node name{found}")
         return Cells(self.codes, self.texts)
