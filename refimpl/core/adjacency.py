@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from refimpl.core.arrays import Array
 from refimpl.core.names import Names, as_index, rows_of, unique_index
-from refimpl.core.sparse import is_symmetric, pattern
+from refimpl.core.sparse import entry_rows, is_symmetric, pattern
 
 MOST_ENTRIES = 2**31 - 1
 HEAVIEST_WEIGHT = 1e100  # leaves room to add and multiply weights without overflow
@@ -117,7 +117,9 @@ def both_ways(matrix: sp.csr_array) -> sp.csr_array:
 
 def _both_directions(matrix: sp.csr_array, mirror: sp.sparray) -> sp.csr_array:
     """Add the two directions of each edge. A self-loop has only one, and keeps its weight."""
-    return (matrix + mirror - sp.diags_array(matrix.diagonal())).tocsr()
+    total = (matrix + mirror).tocsr()
+    total.data[entry_rows(total) == total.indices] /= 2
+    return total
 
 
 def frozen(matrix: sp.csr_array) -> sp.csr_array:

@@ -54,7 +54,7 @@ def word2vec_names(nodes: pd.Index) -> pd.Index:
     if len(unfit):
         raise ValueError(
             f"word2vec text cannot hold an empty name or one with a space: {list_some(unfit)}; "
-            "use save or to_csv"
+            "write an .npz or .csv file instead"
         )
     return names
 
@@ -87,4 +87,6 @@ def _for_excel(texts: list[str]) -> str:
 def _require_distinct(names: pd.Index) -> None:
     if not names.is_unique:
         twins = names[names.duplicated()]
-        raise ValueError(f"two nodes would both be written as {list_some(twins)}; use save")
+        raise ValueError(
+            f"two nodes would both be written as {list_some(twins)}; write an .npz file"
+        )

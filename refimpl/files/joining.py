@@ -1,7 +1,6 @@
 """Find the column of a table that names a graph's nodes, and the row where its data begin."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from refimpl.files.delimited import read_table
 from refimpl.files.parquet import read_parquet
 from refimpl.files.source import Source
 from refimpl.files.spelling import as_seen
-from refimpl.files.table import Table, text_cells
+from refimpl.files.table import Table, TextColumn, text_cells
 from refimpl.warning import warn
 
 
@@ -38,12 +37,12 @@ class NodeFinder:
             twice = self.names[self.names.duplicated()][0]
             raise ValueError(f"two nodes are both written {twice!r}")
 
-    def rows(self, texts: Any) -> Array:
+    def rows(self, texts: Array | list[str]) -> Array:
         """Return the graph's row for each text, or -1."""
         found = self.names.get_indexer(as_seen(np.array(texts, object)))
         return np.where(found >= 0, self.wanted[found], -1)
 
-    def check(self, texts: Any, rows: Array, file: Source, what: str) -> None:
+    def check(self, texts: Array | list[str], rows: Array, file: Source, what: str) -> None:
         """Refuse a file that names no node, and warn of names that are not nodes."""
         strangers = pd.Index(pd.unique(np.array(texts, object)[rows < 0]))
         if (rows < 0).all():
@@ -69,11 +68,11 @@ class Join:
     """The rows of a table that are about a graph's nodes."""
 
     nodes: pd.Index  # one for each row
-    columns: list[Any]
-    key: Any  # the column of names
-    others: list[Any]  # the columns that could be labels or features
+    columns: list[TextColumn]
+    key: TextColumn  # the column of names
+    others: list[TextColumn]  # the columns that could be labels or features
 
-    def describe(self, chosen: list[Any]) -> str:
+    def describe(self, chosen: list[TextColumn]) -> str:
         """Say which columns were taken."""
         taken = listed([setting_for(column, self.columns) for column in chosen[:100]])
         return f"column {taken}, joined by column {setting_for(self.key, self.columns)!r}"

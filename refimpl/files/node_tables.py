@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from refimpl.core.questions import AmbiguousInputError, either, listed
 from refimpl.core.storage import PathLike
 from refimpl.core.tables.column import GAPS, Column, find_column, setting_for
 from refimpl.files.joining import Join, NodeFinder, join_table
-from refimpl.files.numbers import decimal_mark
+from refimpl.files.numbers import decimal_mark, parse_numbers
 from refimpl.files.source import Source, reading
 from refimpl.files.sparse_features import read_sparse_features
 from refimpl.files.spelling import as_seen, mention_suspects
@@ -53,7 +53,7 @@ def read_labels(
     with reading(path):
         join = join_table(file, NodeFinder(as_graph(graph), side), node, "labels")
         chosen = _label_column(join) if column is None else find_column(join.columns, column)
-        codes, texts = cast(TextColumn, chosen).used
+        codes, texts = chosen.used
         gaps = _gaps(chosen) if missing is None else np.ravel([missing]).tolist()
     rows = pd.DataFrame({"node": join.nodes, "label": as_seen(texts)[codes]}).drop_duplicates()
     labels = rows[~rows.label.isin(["", *gaps])].set_index("node").label
@@ -107,7 +107,7 @@ def read_features(
     return features
 
 
-def _label_column(join: Join) -> Any:
+def _label_column(join: Join) -> TextColumn:
     """Return the column that plainly holds the classes, or ask."""
     named = [column for column in join.others if column.title.lower() in _LABEL_HEADINGS]
     candidates = named or join.others
@@ -134,9 +134,9 @@ def _gaps(column: Column) -> list[str]:
     return [*GAPS, "?"]
 
 
-def _feature_values(column: Any, decimal: str) -> np.ndarray:
-    column.decimal = decimal
-    numbers = column.numbers(np.nan)
+def _feature_values(column: TextColumn, decimal: str) -> np.ndarray:
+    codes, texts = column.used
+    numbers = parse_numbers(texts, decimal, np.nan)[codes]
     name = column.position if column.heading is None else column.heading
     rule = f"column {name!r} must hold numbers, or be left out of the chosen columns"
     column.require(abs(numbers) <= np.finfo(np.float32).max, "feature", rule)

@@ -1,6 +1,7 @@
 """Turn cells into numbers, however their writer's country spells them."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from refimpl.core.questions import AmbiguousInputError, either, shorten
 from refimpl.core.tables.column import SPACE_IN_NUMBER, Column
 
 
-def decimal_mark(columns: list[Column], separator: str) -> str:
+def decimal_mark(columns: Sequence[Column], separator: str) -> str:
     """Work out the decimal mark. Only a mark before exactly three digits leaves any doubt."""
     text = "\n".join("\n".join(column.distinct()) for column in columns)
     for mark, other in ".,", ",.":

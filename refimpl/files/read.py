@@ -147,7 +147,7 @@ def _table_edges(file: Source, settings: EdgeSettings) -> EdgeList:
     headings, table = split_header(
         read_table(file), file.layout.header, by_heading, settings.matrix
     )
-    columns = table.as_columns(headings, file.layout.decimal)
+    columns: list[Column] = [*table.as_columns(headings, file.layout.decimal)]
     if len(table) > 0 and file.layout.comment is None:
         _ask_about_marked_names(table)
     if not headings and file.layout.format is None and not (settings.columns() or settings.matrix):

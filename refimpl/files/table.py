@@ -85,7 +85,7 @@ class Table:
         positions = [self.positions[j] for j in kept]
         return replace(self, columns=columns, positions=positions).rows(np.any(~blank, axis=0))
 
-    def as_columns(self, headings: list[str], decimal: str | None) -> list[Column]:
+    def as_columns(self, headings: list[str], decimal: str | None) -> list["TextColumn"]:
         """Return the columns of a table that holds only data. `headings` may be empty."""
         width = len(self.columns)
         return [

@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -137,7 +137,10 @@ class Column(ABC):
         return len(set(self.sample)) == min(len(self), CELLS_SAMPLED)
 
 
-def setting_for(column: Column, columns: list[Column]) -> Hashable:
+AnyColumn = TypeVar("AnyColumn", bound=Column)
+
+
+def setting_for(column: Column, columns: Sequence[Column]) -> Hashable:
     """Return what a setting calls the column: its heading if that is clear, or its position."""
     namesakes = [other for other in columns if other.title.lower() == column.title.lower()]
     clear = column.title != "" and len(namesakes) == 1
@@ -146,7 +149,7 @@ def setting_for(column: Column, columns: list[Column]) -> Hashable:
     return column.heading if clear and not column.title.isdecimal() else column.position
 
 
-def find_column(columns: list[Column], wanted: Hashable) -> Column:
+def find_column(columns: list[AnyColumn], wanted: Hashable) -> AnyColumn:
     """Find a column by its heading, in any letter case, or by its position from 0."""
     text = str(wanted).strip().lower()
     exact = [column for column in columns if column.heading == wanted]
