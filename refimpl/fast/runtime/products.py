@@ -52,7 +52,7 @@ def multiply(A: Array, B: Array, out: Array) -> None:
     The numbers are all float32 or all float64. It is fast if B holds at least one run of lanes.
     """
     if PLAIN_ROUTE:
-        out[:] = np.ascontiguousarray(A) @ np.ascontiguousarray(B)
+        out[: len(A)] = np.ascontiguousarray(A) @ np.ascontiguousarray(B)
         return
     columns, lanes, zero = B.shape[1], lanes_of(B), zeros(B)
     if columns < lanes:
