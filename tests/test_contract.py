@@ -109,6 +109,24 @@ def test_weights_matter_exactly_where_the_table_says(entry):
     assert_same(method.embed(graph_of(BARBELL + " a-g:0")), method.embed(plain))
 
 
+def test_heavy_tailed_counts_are_taken_as_logarithms_with_one_warning(entry, karate):
+    edges = karate.edges()
+    counts = np.ceil(np.random.default_rng(0).lognormal(0, 3, len(edges)))
+    heavy, logs = (
+        Graph.from_edges(edges.source, edges.target, weights, labels=karate.labels)
+        for weights in (counts, np.log2(1 + counts))
+    )
+    method = make(entry)
+    with pytest.warns(GraphWarning, match="heavy-tailed") as caught:
+        usual = method.embed(heavy)
+    assert len(caught) == 1
+    np.testing.assert_allclose(heavy.log_weights().adjacency.data, logs.adjacency.data)
+    assert_same(usual, method.embed(heavy.log_weights()))
+    assert not np.array_equal(make(entry, raw_weights=True).embed(heavy).vectors, usual.vectors)
+    if hasattr(method, "fit"):
+        np.testing.assert_array_equal(quietly(method.fit(logs), heavy).vectors, usual.vectors)
+
+
 @pytest.mark.parametrize("weight", [-1, np.inf, np.nan])
 def test_a_bad_weight_is_refused_by_name(entry, weight):
     graph = nx.Graph([("fig", "plum", {"weight": weight}), ("plum", "kiwi")])

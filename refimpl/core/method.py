@@ -105,10 +105,13 @@ class Method(ABC):
             raise ValueError(
                 "the graph has no edge between two nodes, so there is nothing to learn"
             )
-        if self.raw_weights or not has_heavy_tailed_counts(accepted):
-            return accepted
+        return self._damp_counts(accepted)
+
+    def _damp_counts(self, graph: Graph) -> Graph:
+        if self.raw_weights or not has_heavy_tailed_counts(graph):
+            return graph
         warn(LOGARITHM_NOTICE)
-        return accepted.log_weights()
+        return graph.log_weights()
 
     def _width(self, usual: int, most: int = WIDEST) -> int:
         """Resolve `dim` for a graph that allows at most `most` dimensions."""

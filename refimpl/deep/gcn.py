@@ -170,7 +170,7 @@ class FittedGCN:
 
     def probabilities(self, graph: GraphLike) -> pd.DataFrame:
         """Return each node's probability of each label."""
-        graph = undirected(as_graph(graph), "GCN")
+        graph = undirected(self.method._damp_counts(as_graph(graph)), "GCN")
         with safe_torch(), torch.no_grad():
             S = SparseMatrix(symmetric_propagation(graph.adjacency), self.method.device)
             logits = self.network(S, self.inputs.of(graph))
@@ -183,7 +183,7 @@ class FittedGCN:
 
     def embed(self, graph: GraphLike) -> Embedding:
         """Return a vector for each node, also for nodes that training never saw."""
-        graph = undirected(as_graph(graph), "GCN")
+        graph = undirected(self.method._damp_counts(as_graph(graph)), "GCN")
         with safe_torch(), torch.no_grad():
             S = SparseMatrix(symmetric_propagation(graph.adjacency), self.method.device)
             vectors = (S @ self.network.hidden(S, self.inputs.of(graph))).cpu().numpy()

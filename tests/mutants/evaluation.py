@@ -60,8 +60,8 @@ MUTANTS = [
     (
         "counts are taken as given",
         "core/method.py",
-        "return accepted.log_weights()",
-        "return accepted",
+        "return graph.log_weights()",
+        "return graph",
         "evaluation/test_counts.py::test_groups_are_found_through_counts",
     ),
     (
