@@ -9,10 +9,7 @@ import scipy.sparse as sp
 
 from refimpl.core import GraphLike, as_graph
 from refimpl.core.arrays import Array, Matrix, dense
-from refimpl.core.checks import (
-    check_choice,
-    check_number,
-)
+from refimpl.core.checks import check_choice, check_number
 from refimpl.core.names import is_one_name
 from refimpl.core.sparse import pattern, row_shares
 from refimpl.fast.graph.pagerank import pagerank_by_relaxation

@@ -7,9 +7,7 @@ import pandas as pd
 
 from refimpl.core import GraphLike, as_graph
 from refimpl.core.arrays import Array, Matrix, dense
-from refimpl.core.checks import (
-    check_choice,
-)
+from refimpl.core.checks import check_choice
 from refimpl.core.sampling import sample_rows
 from refimpl.fast.graph.distance_sums import sum_distances
 from refimpl.fast.graph.shortest_paths import edge_lengths

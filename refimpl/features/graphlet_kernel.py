@@ -18,7 +18,8 @@ from refimpl.features.graphlets import graphlet_degree_vectors
 @cache
 def shapes(size: int) -> list[Graph]:
     """Return every graph of 3 or 4 nodes, connected or not, from the emptiest to the fullest."""
-    return [as_graph(nx.graph_atlas(index)) for index in {3: range(4, 8), 4: range(8, 19)}[size]]
+    places_in_atlas = {3: range(4, 8), 4: range(8, 19)}[size]
+    return [as_graph(nx.graph_atlas(place)) for place in places_in_atlas]
 
 
 def graphlet_shares(A: Matrix, size: int = 4) -> Array:
@@ -37,6 +38,7 @@ def graphlet_counts(graphs: list[Graph], size: int) -> Array:
     union, owner = side_by_side(graphs)
     totals = graphlet_degree_vectors(union, size).astype(float).groupby(owner).sum()
     wanted = [orbits for _, orbits in graphlets() if len(orbits) <= size]
+    # Total a graphlet's first orbit, and divide by the number of its nodes that have that orbit.
     return np.column_stack([totals[orbits[0]] / orbits.count(orbits[0]) for orbits in wanted])
 
 

@@ -9,11 +9,7 @@ from scipy.linalg import expm
 
 from refimpl.core import Embedding, Graph, Method
 from refimpl.core.arrays import Array, Matrix, dense
-from refimpl.core.checks import (
-    check_number,
-    check_sequence,
-    require_time,
-)
+from refimpl.core.checks import check_number, check_sequence, require_time
 from refimpl.core.method import undirected
 from refimpl.core.reference import scored_by
 from refimpl.core.sparse import normalised_adjacency

@@ -8,22 +8,15 @@ import scipy.sparse as sp
 
 from refimpl.core import Graph
 from refimpl.core.arrays import Array, Matrix, dense
-from refimpl.core.checks import (
-    check_choice,
-    check_integer,
-    check_number,
-    check_seed,
-)
+from refimpl.core.checks import check_choice, check_integer, check_number, check_seed
 from refimpl.core.progress import progress_bar
 from refimpl.core.sparse import pattern
 from refimpl.core.whole import GraphTransformer
-from refimpl.fast.graph.anonymous_walks import count_patterns, exact_chances, prefix_tree
-from refimpl.walk.walks import random_walks
+from refimpl.fast.graph.anonymous_walks import exact_chances, prefix_tree, sampled_counts
 
 LONGEST = 10  # steps
 MOST_WALKS = 10**9  # listed or drawn, for one graph
 MOST_CELLS = 2**28
-_WALKS_PER_BLOCK = 2**18
 
 
 @cache
@@ -123,7 +116,8 @@ class AnonymousWalks(GraphTransformer):
         if len(graphs) * dim > MOST_CELLS:
             raise ValueError(f"{len(graphs):,} rows of {dim:,} are over 2 GiB; use fewer steps")
         matrices = [graph.loopless() for graph in graphs]
-        plans = [self._plan(A) for A in matrices]  # so that any refusal comes before the work
+        needed = walks_needed(self.steps, self.error, self.risk)
+        plans = [self._plan(A, needed) for A in matrices]  # so that a refusal comes before any work
         tree = prefix_tree(patterns, self.steps)
         shares = np.zeros((len(graphs), dim))
         with progress_bar(len(graphs), "anonymous walks") as bar:
@@ -131,18 +125,17 @@ class AnonymousWalks(GraphTransformer):
                 if exact:
                     row += exact_chances(A, walks_from, tree)
                 else:
-                    self._add_sampled_counts(A, tree, row)
+                    row += sampled_counts(A, needed, tree, np.random.default_rng(self.seed))
                 row /= max(row.sum(), 1)
                 bar.update()
         return shares
 
-    def _plan(self, A: sp.csr_array) -> tuple[bool, Array]:
+    def _plan(self, A: sp.csr_array, needed: int) -> tuple[bool, Array]:
         """Decide whether to list all walks, and count those that start from each node."""
         links = pattern(A)
         walks_from = np.ones(A.shape[0])
         for _ in range(self.steps):
             walks_from = links @ walks_from
-        needed = walks_needed(self.steps, self.error, self.risk)
         exact = walks_from.sum() <= needed if self.exact is None else self.exact
         n_walks = walks_from.sum() if exact else needed
         if n_walks > MOST_WALKS:
@@ -152,15 +145,3 @@ class AnonymousWalks(GraphTransformer):
                 f"use fewer steps or {cure}"
             )
         return bool(exact or A.nnz == 0), walks_from  # with no edge, there is no walk to draw
-
-    def _add_sampled_counts(self, A: sp.csr_array, tree: Array, counts: Array) -> None:
-        rng = np.random.default_rng(self.seed)
-        graph = Graph(A, directed=False)
-        needed = walks_needed(self.steps, self.error, self.risk)
-        for done in range(0, needed, _WALKS_PER_BLOCK):
-            starts = rng.choice(np.flatnonzero(graph.linked), min(_WALKS_PER_BLOCK, needed - done))
-            seed = int(rng.integers(2**32))
-            walks = random_walks(
-                graph, walks_per_node=1, walk_length=self.steps + 1, starts=starts, seed=seed
-            )
-            count_patterns(walks, tree, counts)

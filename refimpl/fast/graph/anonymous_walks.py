@@ -10,6 +10,9 @@ from refimpl.core.arrays import Array
 from refimpl.core.sparse import row_shares
 from refimpl.fast.runtime.compile import allocating_kernel, kernel
 from refimpl.fast.runtime.reduction import sum_chunks
+from refimpl.fast.walks.walker import csr_graph, walk_from
+
+_WALKS_PER_BLOCK = 2**18
 
 
 @cache
@@ -30,6 +33,16 @@ def exact_chances(A: sp.csr_array, walks_from: Array, tree: Array) -> Array:
     return sum_chunks(_list_walks, costs, chances, *arguments, description="walks")
 
 
+def sampled_counts(A: sp.csr_array, n_walks: int, tree: Array, rng: np.random.Generator) -> Array:
+    """Draw walks from the nodes that have an edge, and count those of each pattern."""
+    graph, starts = csr_graph(A, directed=False), np.flatnonzero(np.diff(A.indptr))
+    counts = np.zeros(tree.max() + 1)
+    for done in range(0, n_walks, _WALKS_PER_BLOCK):
+        origins = rng.choice(starts, min(_WALKS_PER_BLOCK, n_walks - done))
+        _count_patterns(walk_from(graph, origins, len(tree) + 1, 1, 1, rng), tree, counts)
+    return counts
+
+
 @kernel
 def _first_place(walk: Array, place: int) -> int:
     first = place
@@ -39,8 +52,7 @@ def _first_place(walk: Array, place: int) -> int:
 
 
 @kernel
-def count_patterns(walks: Array, tree: Array, counts: Array) -> None:
-    """Add 1 to the count of each walk's pattern."""
+def _count_patterns(walks: Array, tree: Array, counts: Array) -> None:
     for row in range(len(walks)):
         number = 0
         for taken in range(len(tree)):
