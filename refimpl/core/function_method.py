@@ -17,6 +17,7 @@ from refimpl.core.method import Method, call_text
 
 MOST_DENSE_NODES = 10_000  # a matrix of 800 MB
 USUAL_DIM = 16
+_OUR_SETTINGS = ("dim", "seed", "raw_weights", "decoder", "sparse")  # the rest are the function's
 
 
 def as_method(function: Callable[..., Any], /, **settings: Any) -> "FunctionMethod":
@@ -58,6 +59,9 @@ class FunctionMethod(Method):
     def __post_init__(self) -> None:
         super().__post_init__()
         known = _parameters(self.function)
+        for name in "decoder", "sparse":
+            if getattr(self, name) and name in known:
+                raise ValueError(f"{name} is as_method's own setting; rename {self._name}'s {name}")
         if callable(self._decoder):
             known += _parameters(self._decoder)
         else:
@@ -112,9 +116,8 @@ class FunctionMethod(Method):
         decoder = self._decoder
         if callable(decoder):
             values = {**_defaults(self.function), **self.settings, **arguments}
-            decoder = partial(
-                decoder, **{k: values[k] for k in _parameters(decoder) if k in values}
-            )
+            wanted = {name: values[name] for name in _parameters(decoder) if name in values}
+            decoder = partial(decoder, **wanted)
         return self._result(graph, vectors, decoder=decoder, from_features="X" in arguments)
 
     def _arguments(self, graph: Graph) -> dict[str, Any]:
@@ -158,9 +161,6 @@ class FunctionMethod(Method):
 
     def _described(self) -> dict[str, Any]:
         return {"method": self.title(), "seed": self.seed}
-
-
-_OUR_SETTINGS = ("dim", "seed", "raw_weights", "decoder", "sparse")
 
 
 def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -103,6 +103,7 @@ def test_an_isolated_node_may_come_back_as_nan():
         (lambda A, y: A, {"y": [0]}, "comes from the graph"),
         (smoothed, {"decoder": "euclid"}, "decoder must be one of"),
         (lambda A, dim: A[:dim], {"dim": 2}, r"shape \(34, 2\), not \(2, 34\)"),
+        (lambda A, sparse=False: A, {"sparse": True}, "as_method's own setting"),
         (lambda A: None, {}, "not NoneType"),
         (lambda A: A * np.nan, {}, "NaN"),
         (lambda A: A * 1j, {}, "complex"),
