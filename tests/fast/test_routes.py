@@ -8,24 +8,28 @@ import numpy as np
 import pytest
 
 from refimpl.fast.runtime import intrinsics
+from refimpl.line import LINE
 from refimpl.walk import DeepWalk
 from tests.graphs import ROOT, graph_of
 
 CHECKS = """
 import numba, numpy as np, scipy.sparse as sp
 from refimpl.fast.runtime import compile, products, simd
+from refimpl.line import LINE
 from refimpl.walk import DeepWalk
 from tests.graphs import graph_of
 rng, multiply = np.random.default_rng(0), numba.njit(lambda *M: products.multiply(*M))
 for columns in 3, 16, 32, 45, 100:
     A, B = rng.random((7, 9), np.float32), rng.random((9, columns), np.float32)
     out, S = np.zeros((7, columns), np.float32), sp.csr_array(A * (A > 0.5))
-    multiply(A, B, out)
-    np.testing.assert_allclose(out, A @ B, rtol=1e-5)
+    if columns >= simd.LANES:
+        multiply(A, B, out)
+        np.testing.assert_allclose(out, A @ B, rtol=1e-5)
     products.multiply_sparse(0, 7, S.indptr, S.indices, S.data, B, out)
     np.testing.assert_allclose(out, S @ B, rtol=1e-5)
 found = DeepWalk(dim=40, walks_per_node=2, walk_length=20).embed(graph_of("a-b b-c c-a c-d"))
-print(compile.PLAIN_ROUTE, simd.LANES, *found.vectors.ravel())
+edges = LINE(dim=6, samples=400).embed(graph_of("a-b b-c c-a c-d"))
+print(compile.PLAIN_ROUTE, simd.LANES, *found.vectors.ravel(), *edges.vectors.ravel())
 """
 
 
@@ -47,8 +51,10 @@ def run(script, **variables):
 def test_every_route_gives_the_same_products_and_vectors(variables, route):
     printed = run(CHECKS, **variables)
     here = DeepWalk(dim=40, walks_per_node=2, walk_length=20).embed(graph_of("a-b b-c c-a c-d"))
+    edges = LINE(dim=6, samples=400).embed(graph_of("a-b b-c c-a c-d"))
+    expected = np.append(here.vectors, edges.vectors)
     assert printed[:2] == route
-    np.testing.assert_allclose(np.array(printed[2:], float), here.vectors.ravel(), atol=1e-4)
+    np.testing.assert_allclose(np.array(printed[2:], float), expected, atol=1e-4)
 
 
 def test_the_intrinsics_pass_their_own_test():

@@ -46,8 +46,8 @@ def test_nobody_waits_for_a_job_that_failed():
 
 
 def test_a_schedule_by_hand():
-    schedule = make_schedule(np.array([10, 15, 17]), np.array([0.2, 0.1]), 2, 2)
-    assert (schedule.n_chunks, schedule.n_shares) == (3, 2)
+    schedule = make_schedule(np.array([10, 13, 15]), np.array([0.2, 0.1]), 2)
+    assert (schedule.n_tiles, schedule.n_shares) == (3, 2)
     assert schedule.needs.tolist() == [0, 0, 0, 3, 3, 5, 5, 5, 8, 8]
 
 
@@ -68,7 +68,7 @@ def test_every_thread_joins_the_training_and_the_bits_stay_the_same(method, monk
                 everyone.wait()  # raises unless all the threads come
                 work(*arguments)
 
-            jobs.append(min(schedule.n_chunks, schedule.n_shares))
+            jobs.append(min(schedule.n_tiles, schedule.n_shares))
             share_jobs(meet_and_work, n_jobs, n_threads, schedule, *arguments)
 
         monkeypatch.setattr(trainer, "share_jobs", together)

@@ -119,10 +119,10 @@ MUTANTS = [
         AGREES + "[node2vec:update]",
     ),
     (
-        "a shared centre is updated twice",
+        "a known output vector forgets its earlier terms",
         "fast/skipgram/windows.py",
-        "updates.loads[before + i] = 0",
-        "pass",
+        "load(asked, j, i) if known else zeros(asked)",
+        "zeros(asked)",
         AGREES + "[node2vec:update]",
     ),
     (
@@ -142,7 +142,7 @@ MUTANTS = [
     (
         "updates do not wait for the gradients",
         "fast/skipgram/updates.py",
-        "jobs - part + n_chunks * (part >= n_chunks)",
+        "jobs - part + n_tiles * (part >= n_tiles)",
         "jobs - part",
         "fast/test_work_queue.py::test_a_schedule_by_hand",
     ),

@@ -42,7 +42,7 @@ register_model(_Lanes)(
 
 
 def _address(context: Any, builder: Any, kind: Any, place: Any, run: Any = None) -> Any:
-    """Point at the run that starts at a place, which is a matrix, a row and a column."""
+    """Point at the vector that starts at a place, which is a matrix, a row and a column."""
     matrix = context.make_array(kind)(context, builder, place[0])
     entry = cgutils.get_item_pointer(context, builder, kind, matrix, place[1:3])
     return builder.bitcast(entry, (run or _vector(kind.dtype)).as_pointer())

@@ -20,7 +20,7 @@ _CACHE_BYTES = 2**23
 
 
 @allocating_kernel
-def scratch(rows: int, columns: int) -> Array:
+def _scratch(rows: int, columns: int) -> Array:
     """Return room for a float32 matrix, which starts on a cache line."""
     spare = np.empty(rows * columns + 16, np.float32)
     first = -np.int64(spare.ctypes.data) % 64 // 4
@@ -29,13 +29,13 @@ def scratch(rows: int, columns: int) -> Array:
 
 @subroutine
 def four_from(first: int, stop: int) -> Four:
-    """Return four rows in a row. The one before `stop` stands in for any that are missing."""
+    """Return four consecutive rows. The one before `stop` stands in for any that are missing."""
     return first, min(first + 1, stop - 1), min(first + 2, stop - 1), min(first + 3, stop - 1)
 
 
 @subroutine
 def add_products(A: Array, rows: Four, B: Array, j: int, start: int, stop: int, sums: Four) -> Four:
-    """Add `A[row, start:stop] @ B[start:stop, j : j + LANES]` to a run of sums, for four rows."""
+    """Add `A[row, start:stop] @ B[start:stop, j : j + LANES]` to the sums of each of four rows."""
     a, b, c, d = sums
     for k in range(np.uint64(start), np.uint64(stop)):
         a = add_scaled(B, k, j, A[np.uint64(rows[0]), k], a)
@@ -47,20 +47,14 @@ def add_products(A: Array, rows: Four, B: Array, j: int, start: int, stop: int, 
 
 @subroutine
 def multiply(A: Array, B: Array, out: Array) -> None:
-    """Set `out = A @ B`. The rows of B and `out` must be contiguous.
+    """Set `out[: len(A)] = A @ B`. The rows of B and `out` must be contiguous.
 
-    The numbers are all float32 or all float64. It is fast if B holds at least one run of lanes.
+    The numbers are all float32 or all float64. A row of B must fill at least one SIMD vector.
     """
     if PLAIN_ROUTE:
         out[: len(A)] = np.ascontiguousarray(A) @ np.ascontiguousarray(B)
         return
     columns, lanes, zero = B.shape[1], lanes_of(B), zeros(B)
-    if columns < lanes:
-        for i, j in np.ndindex(len(A), columns):
-            out[i, j] = 0
-            for k in range(len(B)):
-                out[i, j] += A[i, k] * B[k, j]
-        return
     for first in range(0, len(A), 4):
         rows = four_from(first, len(A))
         for start in range(0, columns, lanes):
@@ -74,11 +68,7 @@ def multiply(A: Array, B: Array, out: Array) -> None:
 
 @subroutine
 def transpose(A: Array, out: Array) -> None:
-    """Set `out = A.T`, in float32 and many times faster than Numba's own copy."""
-    if min(A.shape) < 8:
-        for i, j in np.ndindex(A.shape):
-            out[j, i] = A[i, j]
-        return
+    """Set `out = A.T`, for a float32 matrix of at least 8 by 8. Numba's own copy is far slower."""
     for i in range(0, len(A), 8):
         for j in range(0, A.shape[1], 8):
             transpose_block(A, min(i, len(A) - 8), min(j, A.shape[1] - 8), out)
@@ -91,11 +81,11 @@ def multiply_sparse(
     """Set rows `start` to `stop - 1` of `out = A @ X`, for A in CSR form.
 
     The numbers are all float32 or all float64. The rows of X and `out` must be contiguous. It is
-    fast if they hold at least one run of lanes, and faster with two.
+    fast if they hold at least one SIMD vector, and faster with two.
     """
     columns, lanes = X.shape[1], lanes_of(X)
     if columns == lanes and not PLAIN_ROUTE:
-        _multiply_one_run(start, stop, indptr, indices, data, X, out)
+        _multiply_one_vector(start, stop, indptr, indices, data, X, out)
         return
     for i in range(start, stop):
         first, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
@@ -122,7 +112,7 @@ def multiply_sparse(
 
 
 @subroutine
-def _multiply_one_run(
+def _multiply_one_vector(
     start: int, stop: int, indptr: Array, indices: Array, data: Array, X: Array, out: Array
 ) -> None:
     """With so little arithmetic for each entry, the loops and the wait for memory count."""
@@ -144,7 +134,7 @@ def multiply_panel(
 
     They are copied side by side first. If they fit in the cache, that more than pays for itself.
     """
-    panel = scratch(len(X), stop - start)
+    panel = _scratch(len(X), stop - start)
     for i in range(len(X)):
         source, target = X[i, start:stop], panel[i]
         for k in range(len(target)):

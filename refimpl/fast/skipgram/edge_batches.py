@@ -38,7 +38,6 @@ class EdgeBatches:
     """Cuts blocks of listed pairs into tiles, for negative sampling. A position is one row."""
 
     stretch = centres = _CENTRES
-    chunk = 1
 
     def __init__(self, objective: Any, contexts: int, *, one_table: bool = False) -> None:
         self.objective = objective
@@ -94,12 +93,12 @@ def _work(
         job = take(counters, schedule.needs)
         if job == NO_JOB:
             return
-        batch, part = divmod(job, schedule.n_chunks + schedule.n_shares)
-        number = schedule.bounds[batch] + part
-        if part >= schedule.n_chunks:
-            apply_updates(table, updates, schedule, batch, part - schedule.n_chunks, mine)
+        batch, slot = divmod(job, schedule.n_tiles + schedule.n_shares)
+        number = schedule.bounds[batch] + slot
+        if slot >= schedule.n_tiles:
+            apply_updates(table, updates, schedule, batch, slot - schedule.n_tiles, mine)
         elif number < schedule.bounds[batch + 1]:
-            entry = part * updates.stride
+            entry = slot * updates.stride
             rows, loads = updates.rows[entry:], updates.loads[entry:]
             gradients = updates.gradients[entry:]
 
@@ -118,7 +117,7 @@ def _work(
                 uniform = spread_uniform(key, number * n_noise + j)
                 rows[_CENTRES + j] = first_output + alias_draw(keep, alias, 0, len(keep), uniform)
 
-            updates.sizes[part] = shared + size
+            updates.sizes[slot] = shared + size
             tile_gradient(table, rows[:shared], tile, gradients, loads)
             contexts, errors = rows[shared : shared + size], updates.factors[entry + shared :]
             _add_real_pairs(table, contexts, owners, Y, gradients, scores, errors)

@@ -68,7 +68,7 @@ def train_skipgram(
                 bounds = np.append(np.arange(first, last, batch), last)
                 reached = done + np.minimum(bounds * tiling.stretch, len(positions.nodes))
                 left = np.maximum(1 - reached[:-1] / (epochs * n_positions), _LAST_RATE)
-                schedule = make_schedule(bounds, learning_rate * left, tiling.chunk, n_threads)
+                schedule = make_schedule(bounds, learning_rate * left, n_threads)
                 share_jobs(work, len(schedule.needs), n_threads, schedule, positions, losses)
                 bar.update(int(reached[-1] - reached[0]))
             done += len(positions.nodes)

@@ -1,7 +1,7 @@
 """Apply a batch of gradients, so that the result is stable and the same on any number of threads.
 
-A batch has two stages. First the threads find the gradients of chunks of its tiles, and only read
-the table. Then each thread updates its own share of the table's rows, in the order of the tiles.
+A batch has two stages. First the threads find the gradients of its tiles, and only read the
+table. Then each thread updates its own share of the table's rows, in the order of the tiles.
 """
 
 from typing import NamedTuple
@@ -18,23 +18,22 @@ LONG = 3.0  # a vector longer than this has a lower cap
 
 
 class Schedule(NamedTuple):
-    """The jobs of some batches. Each batch has the same parts: its chunks, and then its shares."""
+    """The jobs of some batches. Each batch has one for each tile, and then one for each share."""
 
     bounds: Array  # the first tile of each batch, and then the end of the last
     rates: Array  # each batch's learning rate
-    chunk: int  # tiles in a chunk
-    n_chunks: int
+    n_tiles: int  # in a full batch
     n_shares: int
     needs: Array  # for each job, how many must be finished before it
 
 
-def make_schedule(bounds: Array, rates: Array, chunk: int, n_shares: int) -> Schedule:
+def make_schedule(bounds: Array, rates: Array, n_shares: int) -> Schedule:
     """Number the jobs, and make each wait for the stage before its own."""
-    n_chunks = -(-int(bounds[1] - bounds[0]) // chunk)
-    jobs = np.arange(len(rates) * (n_chunks + n_shares))
-    part = jobs % (n_chunks + n_shares)
-    needs = jobs - part + n_chunks * (part >= n_chunks)
-    return Schedule(bounds, rates, chunk, n_chunks, n_shares, needs)
+    n_tiles = int(bounds[1] - bounds[0])
+    jobs = np.arange(len(rates) * (n_tiles + n_shares))
+    part = jobs % (n_tiles + n_shares)
+    needs = jobs - part + n_tiles * (part >= n_tiles)
+    return Schedule(bounds, rates, n_tiles, n_shares, needs)
 
 
 class Updates(NamedTuple):

@@ -35,8 +35,6 @@ class _Walks(NamedTuple):
 class Windows:
     """Cuts blocks of walks into tiles. Two nodes t places apart are a pair of `weights[t]`."""
 
-    chunk = 2  # tiles in a job. They share centres, so this must not depend on the thread count.
-
     def __init__(self, objective: Any, weights: Array) -> None:
         window = len(weights) - 1
         self.objective = objective
@@ -64,11 +62,10 @@ def _add_terms(
 ) -> int:
     """Add `times * pairs[which]` to an output vector's terms. Return the tile's count of them."""
     asked, yes, outputs, slots = room
-    slot = output & (_SLOTS - 1)
-    j = slots[slot]
+    j = slots[output % _SLOTS]
     known = j < size and outputs[j] == output
     if not known:
-        j = slots[slot] = size
+        j = slots[output % _SLOTS] = size
         outputs[j] = output
     for i in range(0, asked.shape[1], LANES):
         before = load(asked, j, i) if known else zeros(asked)
@@ -101,17 +98,13 @@ def _work(
         job = take(counters, schedule.needs)
         if job == NO_JOB:
             return
-        batch, part = divmod(job, schedule.n_chunks + schedule.n_shares)
-        if part >= schedule.n_chunks:
-            apply_updates(table, updates, schedule, batch, part - schedule.n_chunks, mine)
-            finish(counters)
-            continue
-        start = schedule.bounds[batch] + part * schedule.chunk
-        for number in range(start, min(start + schedule.chunk, schedule.bounds[batch + 1])):
-            slot = number - schedule.bounds[batch]
+        batch, slot = divmod(job, schedule.n_tiles + schedule.n_shares)
+        number = schedule.bounds[batch] + slot
+        if slot >= schedule.n_tiles:
+            apply_updates(table, updates, schedule, batch, slot - schedule.n_tiles, mine)
+        elif number < schedule.bounds[batch + 1]:
             entry = slot * updates.stride
             rows, loads = updates.rows[entry:], updates.loads[entry:]
-            gradients = updates.gradients[entry:]
             room = tile.asked, tile.yes, rows[width:], slots
 
             first = number * stretch
@@ -138,15 +131,7 @@ def _work(
                 size = _add_terms(output, pairs, 1, negatives / n_noise, 0.0, room, size)
 
             updates.sizes[slot] = width + size
-            tile_gradient(table, rows[: width + size], tile, gradients, loads)
-            if number > start:  # take over the centres shared with the tile before, to update once
-                before = entry - updates.stride + stretch
-                earlier = updates.gradients[before:]
-                for i in range(width - stretch):
-                    for k in range(gradients.shape[1]):
-                        gradients[i, k] += earlier[i, k]
-                    loads[i] += updates.loads[before + i]
-                    updates.loads[before + i] = 0
+            tile_gradient(table, rows[: width + size], tile, updates.gradients[entry:], loads)
             if number % TILES_PER_LOSS == 0:
                 losses[number // TILES_PER_LOSS, 0] = tile_loss(tile, size)
                 for i in range(width):
