@@ -85,8 +85,8 @@ def grarep_and_netmf() -> Table:
     papers = {"blogcatalog": "38.4 / 22.9", "ppi": "18.2 / 14.3", "wikipedia_pos": "46.2 / 8.4"}
     for name, paper in papers.items():
         rows += [
-            (name, "NetMF, rank 256", NetMF(rank=256), paper),
-            (name, "NetMF, exact", NetMF(), ""),
+            (name, "NetMF, rank 256", NetMF(rank=256, raw_weights=True), paper),
+            (name, "NetMF, exact", NetMF(raw_weights=True), ""),
         ]
     table = []
     for name, title, method, paper in rows:
