@@ -21,7 +21,9 @@ from refimpl.deep.layers import as_tensor, glorot, outward_propagation
 from refimpl.fast.torch_pairs import squared_distance
 
 
-def gravity_decoder(Z: Tensor, distance_weight: float = 1.0, epsilon: float = 0.01) -> Tensor:
+def gravity_decoder(
+    Z: Tensor | Array, distance_weight: float = 1.0, epsilon: float = 0.01
+) -> Tensor:
     """Return the (n, n) log-odds x_ij = mu_j - lambda log(|y_i - y_j|^2 + epsilon)."""
     Z = as_tensor(Z)  # evaluation passes a NumPy array
     Y = Z[:, :-1]  # (n, dim - 1) the positions

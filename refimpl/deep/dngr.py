@@ -51,15 +51,14 @@ def dngr(
 
 def surf(A: Matrix, homes: Array, steps: int, damping: float) -> Array:
     """Return a row for each node in `homes`: how often a surfer from there visits each other."""
-    P = row_shares(without_diagonal(sp.csr_array(A)))  # the transition matrix
-    at_home = homes[:, None] == np.arange(A.shape[0])  # these nodes' rows of I
-    Q = at_home.astype(np.float32)  # where each surfer is now
+    P = row_shares(without_diagonal(sp.csr_array(A))).astype(np.float32)  # the transition matrix
+    at_home = (homes[:, None] == np.arange(A.shape[0])).astype(np.float32)  # their rows of I
+    Q = at_home  # where each surfer is now
     M = np.zeros_like(Q)
     for _ in range(steps):
         Q = damping * (Q @ P) + (1 - damping) * at_home  # follow an edge, or jump home
         M += Q
-    M[at_home] = 0
-    return M
+    return M * (1 - at_home)  # visits to the home itself do not count
 
 
 def positive_pmi(M: Array, column_sums: Array) -> Array:
@@ -130,7 +129,7 @@ class DNGR(RowAutoencoder):
     def _ppmi(self, A: sp.csr_array) -> Array:
         """Work on a few rows at a time, so that only one n x n matrix is held."""
         M = np.empty(A.shape, np.float32)
-        blocks = np.array_split(np.arange(len(M)), 1 + len(M) // 64)
+        blocks = np.array_split(np.arange(len(M)), 1 + len(M) // 128)
         with progress_bar(len(M), "surfing") as bar:
             for homes in blocks:
                 M[homes] = surf(A, homes, self.steps, self.damping)

@@ -1,5 +1,6 @@
 """The graph convolutional network (Kipf and Welling, 2017). Chapter 15 derives it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -132,22 +133,25 @@ class GCN(FeatureMethod):
         network = GCNEncoder(*sizes, generator, rate=self.dropout)
         table = network.W0.detach()[-graph.n_nodes :]  # the rows for one-hot inputs, if any
         unreached = torch.zeros_like(table) if inputs.n_features else table.clone()
-        history: list[float] = []
 
-        def loss(chosen: Array) -> Tensor:
+        def loss_on(chosen: Array) -> Callable[[], Tensor]:
             nodes = torch.tensor(rows[chosen], device=self.device)
             truth = torch.tensor(has_label[chosen], dtype=torch.float32, device=self.device)
-            logits = network(S, X).index_select(0, nodes)
-            penalty = decay / 2 * network.W0.square().sum()
-            return label_loss(logits, truth, several=several) + penalty
+            return lambda: (
+                label_loss(network(S, X).index_select(0, nodes), truth, several=several)
+                + decay / 2 * network.W0.square().sum()
+            )
+
+        validation_loss = loss_on(held_out)
+        history: list[float] = []
 
         def validation_loss_rose() -> bool:
-            history.append(loss(held_out).item())
+            history.append(validation_loss().item())
             return len(history) > 11 and history[-1] > fmean(history[-11:-1])
 
         losses = train(
             network,
-            lambda: loss(~held_out),
+            loss_on(~held_out),
             steps=self.epochs or 200,
             learning_rate=self.learning_rate,
             should_stop=validation_loss_rose if held_out.any() else lambda: False,
