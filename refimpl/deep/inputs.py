@@ -38,14 +38,15 @@ def centres_and_spreads(X: sp.csr_array) -> tuple[Array, Array]:
     squares = centred(X, centres).power(2)
     counts = np.bincount(squares.indices, minlength=columns)
     spreads = np.sqrt(squares.sum(axis=0) / counts.clip(min=1))
-    return centres, np.where(spreads > 0, spreads, np.maximum(abs(centres), 1))
+    if_constant = np.maximum(abs(centres), 1)
+    return centres, np.where(spreads > 0, spreads, if_constant)
 
 
 def edge_auc(X: sp.csr_array, A: sp.csr_array) -> float:
     """Estimate how often a node's features are nearer in angle to a neighbour's than by chance."""
     rng = np.random.default_rng(0)
     sources, targets = np.array(A.nonzero())[:, rng.integers(A.nnz, size=2000)]
-    lengths = np.sqrt((X * X).sum(axis=1)).clip(min=1e-30)
+    lengths = np.sqrt((X * X).sum(axis=1)).clip(min=1e-30)  # the source's length is on both sides
     linked, unlinked = (
         (X[sources] * X[others]).sum(axis=1) / lengths[others]
         for others in (targets, rng.permutation(targets))
@@ -123,7 +124,7 @@ class NodeInputs:
             known = self._one_hot(graph)
             scale = self.one_hot_scale if self._is_same_graph(graph, known) else 0
             X = sp.hstack([X, scale * known], format="csr")
-        if X.nnz < 0.2 * X.shape[0] * X.shape[1]:
+        if X.nnz < 0.2 * X.shape[0] * X.shape[1]:  # mostly zero
             return SparseMatrix(X, self.device)
         return torch.tensor(X.toarray(), dtype=torch.float32, device=self.device)
 

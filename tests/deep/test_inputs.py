@@ -102,6 +102,17 @@ def test_weak_features_do_not_throw_the_graph_away(football, kind):
     assert evaluation.classification(GCN(), graph, repeats=2).micro_f1.mean() > 0.85
 
 
+def test_many_useless_features_do_not_throw_the_graph_away():
+    cora = datasets.load("cora").undirected()
+    shown = cora.replace(labels=cora.labels[::20])
+    others_words = cora.features[np.random.default_rng(0).permutation(cora.n_nodes)]
+    with_words, without = (
+        (GCN().fit(graph).predict(graph) == cora.labels).mean()
+        for graph in (shown.replace(features=X) for X in (others_words, None))
+    )
+    assert with_words > without - 0.04
+
+
 def test_a_coarse_feature_does_not_hide_the_finer_groups(football):
     graph = football.replace(features=np.eye(3)[pd.factorize(football.labels)[0] % 3])
     assert evaluation.classification(GCN(), graph, repeats=2).micro_f1.mean() > 0.85

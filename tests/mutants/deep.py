@@ -92,7 +92,7 @@ MUTANTS = [
         "deep/inputs.py",
         "enough = good and ",
         "enough = ",
-        INPUTS + "test_weak_features_do_not_throw_the_graph_away",
+        INPUTS + "test_many_useless_features_do_not_throw_the_graph_away",
     ),
     (
         "another graph's node 0 is taken for ours",

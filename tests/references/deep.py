@@ -77,9 +77,9 @@ def same_sdne_update():
 
 
 def same_dngr_without_noise():
-    graph = datasets.load("football")  # whose rows make two blocks
+    graph = datasets.block_model([100, 50], 0.2, 0.02)  # whose rows make two blocks
     settings = {"dim": 4, "hidden": 12, "noise": 0, "epochs": 20}
-    ours = DNGR(**settings).embed(graph).vectors
+    ours = DNGR(batch_size=150, **settings).embed(graph).vectors
     np.testing.assert_allclose(ours, dngr(graph.adjacency, **settings), atol=1e-4)
 
 
