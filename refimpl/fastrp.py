@@ -32,18 +32,23 @@ def fastrp(
     sparsity: float | None = None,
     normalise: bool = True,
     standardise: bool = False,
+    feature_share: float = 0,
+    X: Matrix | None = None,
     seed: int = 0,
 ) -> Array:
     """Return Y = sum_t alpha_t P^t D^beta R, where alpha is `weights` and beta `degree_power`."""
     n = A.shape[0]
-    rng = np.random.default_rng(seed)
-    R = sparse_projection(n, dim, entries_per_row(n, dim, sparsity), rng).toarray()  # (n, dim)
-    d = A.sum(axis=1)
+    R = random_rows(n, dim, sparsity, np.random.default_rng(seed)).toarray()  # (n, dim)
+    if X is not None and feature_share > 0:  # Neo4j's variant: the last k dimensions are X W
+        k = max(round(feature_share * dim), 1)
+        W = random_rows(X.shape[1], k, sparsity, np.random.default_rng(seed)).toarray()
+        R[:, -k:] = (dense(X) / feature_sizes(X)) @ W
+    d = A @ np.ones(n)  # the degrees
     N0 = np.where(d > 0, d, 1.0)[:, None] ** degree_power * R  # D^beta R
     powers = projected_powers(A, N0, len(weights))  # N_1, N_2, ...
     Y = weighted_sum([N0, *powers], [self_weight, *weights], normalise)
     if standardise:
-        Y = (Y - Y.mean(axis=0)) / np.maximum(Y.std(axis=0), 1e-12)
+        standardise_dimensions(Y, d > 0)
     return Y
 
 
@@ -64,6 +69,17 @@ def weighted_sum(terms: Iterable[Array], weights: Sequence[float], normalise: bo
     return Y
 
 
+def standardise_dimensions(Y: Array, linked: Array) -> None:
+    """Give each dimension that varies mean 0 and variance 1 over the linked nodes, in place."""
+    rows = slice(None) if linked.all() else linked  # a slice makes no copy
+    mean = Y[rows].mean(axis=0, dtype=float).astype(Y.dtype)
+    Y -= mean
+    spread = np.sqrt(np.einsum("ij,ij->j", Y[rows], Y[rows]) / len(Y[rows]))
+    varies = spread > 1e-5 * abs(mean)
+    Y /= np.where(varies, spread, 1)
+    Y[:, ~varies] = mean[~varies]
+
+
 def sparse_projection(n: int, dim: int, entries: int, rng: np.random.Generator) -> sp.csr_array:
     """Return a random n x dim matrix whose rows have length 1 and `entries` non-zeros each.
 
@@ -78,10 +94,16 @@ def sparse_projection(n: int, dim: int, entries: int, rng: np.random.Generator) 
     return sp.csr_array((values, columns.ravel(), row_starts), shape=(n, dim))
 
 
-def entries_per_row(n: int, dim: int, sparsity: float | None) -> int:
-    """Return dim / s. By default s is the root of n, unless that leaves too few entries."""
+def random_rows(n: int, dim: int, sparsity: float | None, rng: np.random.Generator) -> sp.csr_array:
+    """Return R, with dim / s entries in a row. By default s is about the root of n."""
     entries = max(FEWEST_ENTRIES, dim / n**0.5) if sparsity is None else dim / sparsity
-    return int(np.clip(round(entries), 1, dim))
+    return sparse_projection(n, dim, int(np.clip(round(entries), 1, dim)), rng)
+
+
+def feature_sizes(X: Matrix) -> Array:
+    """Return the mean size of each feature's non-zero values, or 1 if it has none."""
+    totals = abs(X).astype(float).sum(axis=0)
+    return np.where(totals > 0, totals / np.maximum((X != 0).sum(axis=0), 1), 1)
 
 
 def degree_factors(A: sp.csr_array, power: float) -> Array:
@@ -183,13 +205,13 @@ class FastRP(Method):
         if self.degree_power != 0:
             factors = degree_factors(self._adjacency(graph), self.degree_power)
         if self.feature_share == 0:
-            R = self._random(n, dim, rng)
+            R = random_rows(n, dim, self.sparsity, rng)
             R.data *= np.repeat(factors, R.nnz // n)
             return R
         from_features = max(round(self.feature_share * dim), 1)
         parts = [self._projected_features(graph, from_features, rng)]
         if from_features < dim:
-            parts.insert(0, self._random(n, dim - from_features, rng).toarray())
+            parts.insert(0, random_rows(n, dim - from_features, self.sparsity, rng).toarray())
         return np.hstack(parts) * factors[:, None]
 
     def tune(
@@ -229,13 +251,11 @@ class FastRP(Method):
         return self.replace(weights=weights)._combine(graph, self._terms(graph, len(weights)))
 
     def _weights(self, graph: Graph) -> Sequence[float]:
-        return self.weights or usual_weights(graph)[: 4 if self.feature_share == 1 else None]
+        steps = 4 if self.feature_share == 1 else None  # the same for a graph that has grown
+        return self.weights or usual_weights(graph)[:steps]
 
     def _adjacency(self, graph: Graph) -> sp.csr_array:
         return with_ways_back(graph.adjacency) if graph.directed else graph.adjacency
-
-    def _random(self, n: int, dim: int, rng: np.random.Generator) -> sp.csr_array:
-        return sparse_projection(n, dim, entries_per_row(n, dim, self.sparsity), rng)
 
     def _projected_features(self, graph: Graph, dim: int, rng: np.random.Generator) -> Array:
         """Return X W, where W has a random row for each feature."""
@@ -243,14 +263,13 @@ class FastRP(Method):
         if X is None:
             raise ValueError("feature_share needs a graph with features; see graph.replace")
         if graph.feature_names is None:
-            W = self._random(X.shape[1], dim, rng).toarray()
+            W = random_rows(X.shape[1], dim, self.sparsity, rng).toarray()
         else:  # the signs come from a hash of the heading, so the order of the features is free
             keys = [f"{self.seed} {name}".encode() for name in graph.feature_names]
             coins = np.array([bytearray(hashlib.shake_128(key).digest(dim)) for key in keys]) % 2
             W = np.where(coins, 1, -1) / np.sqrt(dim)
         if self.scale_features:  # dividing W's rows and not X's columns leaves X as it is
-            sizes = np.ones(graph.n_nodes) @ abs(X) / np.maximum((X != 0).sum(axis=0), 1)
-            W = W / np.where(sizes > 0, sizes, 1)[:, None]
+            W = W / feature_sizes(X)[:, None]
         return (X @ W).astype(np.float32)
 
     def _terms(self, graph: Graph, steps: int) -> Iterator[Matrix]:
@@ -266,7 +285,7 @@ class FastRP(Method):
         add_up = weighted_sum if graph.n_nodes <= LARGEST_PLAIN else fast.weighted_sum
         Y = add_up(terms, [self.self_weight, *self._weights(graph)], self.normalise)
         if self.standardise:
-            Y = fast.standardise_columns(Y, graph.linked)
+            standardise_dimensions(Y, graph.linked)
         # Random signs can cancel if `dim` is tiny, and the features nearby can all be 0.
         suspects = np.flatnonzero((Y[:, 0] == 0) & graph.linked)
         Y[suspects[~Y[suspects].any(axis=1)]] = Y.shape[1] ** -0.5

@@ -45,6 +45,12 @@ def test_the_powers_take_any_array_and_can_all_be_kept(karate, dtype, form):
     np.testing.assert_allclose(copied, expected, atol=1e-6)
 
 
+def test_standardising_counts_only_linked_nodes_and_leaves_a_constant_alone():
+    Y = np.array([[1.0, 5], [5, 5], [9, 0]])
+    fastrp.standardise_dimensions(Y, np.array([True, True, False]))
+    np.testing.assert_allclose(Y[:2], [[-1, 5], [1, 5]])
+
+
 def test_weights_may_be_an_array():
     assert FastRP(weights=np.array([0, 1.5, 1])) == FastRP(weights=[0, 1.5, 1])
 

@@ -79,7 +79,7 @@ def normalised_adjacency(matrix: sp.csr_array) -> sp.csr_array:
 
 def transition_matrix(A: Matrix) -> Matrix:
     """Return P = D^-1 A, dense if A is dense. The row of a node with no way out stays zero."""
-    degrees = A.sum(axis=1)
+    degrees = A @ np.ones(A.shape[1])
     return sp.diags_array(1 / np.where(degrees > 0, degrees, 1)) @ A
 
 

@@ -104,8 +104,8 @@ MUTANTS = [
     (
         "FastRP's features keep their units",
         "fastrp.py",
-        "W = W / np.where(sizes",
-        "W = W * np.where(sizes",
+        "W = W / feature_sizes",
+        "W = W * feature_sizes",
         FASTRP + "the_units_of_the_features_do_not_matter",
     ),
     (

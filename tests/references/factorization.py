@@ -39,6 +39,14 @@ def agree(name, kind, settings, directed=False):
     assert np.linalg.norm(ours - Y) <= (1e-4 if exact else 1e-2) * np.linalg.norm(Y)
 
 
+def agree_on_features(kind):
+    graph = planted(kind, False)
+    X = np.random.default_rng(0).normal(size=(graph.n_nodes, 3)) * [1, 1e4, 1e-4]
+    ours = FastRP(dim=16, feature_share=1).embed(graph.replace(features=X)).vectors
+    Y = methods.reference("fastrp")(graph.adjacency, 16, feature_share=1, X=X)
+    np.testing.assert_allclose(ours, Y, atol=1e-4)
+
+
 def preset(method):
     """Return the settings of a `FastRP` that its reference has too."""
     known = inspect.signature(methods.reference("fastrp")).parameters
@@ -71,5 +79,6 @@ for kind in KINDS:
         AGREEMENTS[f"hope:{kind}-{proximity}"] = check
         AGREEMENTS[f"hope:{kind}-{proximity}-directed"] = partial(check, directed=True)
 for kind in "small", "large", "dense":
+    AGREEMENTS[f"fastrp:{kind}-features"] = partial(agree_on_features, kind)
     for title, method in ("paper", FastRP.paper(dim=70)), ("neo4j", FastRP.neo4j(dim=70)):
         AGREEMENTS[f"fastrp:{kind}-{title}"] = partial(agree, "fastrp", kind, preset(method))

@@ -94,8 +94,9 @@ class Laplacian:
             Y[rows] = factors.solve(X[rows])
             return Y
         scale = self.degrees**-0.5  # the Jacobi preconditioner, split over both sides
-        M = self._scaled(scale, scale)
-        return np.column_stack([scale * cg(M, scale * (x - x.mean()), rtol=1e-6)[0] for x in X.T])
+        M = sp.diags_array(scale) @ self._sparse @ sp.diags_array(scale)
+        B = scale * (X - X.mean(axis=0)).T  # on centred vectors the faint edges only add to D
+        return np.column_stack([scale * cg(M, b, rtol=1e-6)[0] for b in B])
 
     @cached_property
     def _factorises_cheaply(self) -> bool:
