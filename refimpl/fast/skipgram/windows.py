@@ -125,9 +125,8 @@ def _work(
                     output, label = first_output + path_rows[k], float(labels[k])
                     size = _add_terms(output, pairs, 0, 1.0, label, room, size)
             for draw in range(number * n_noise, (number + 1) * n_noise):
-                output = first_output + alias_draw(
-                    keep, alias, 0, len(keep), spread_uniform(key, draw)
-                )
+                uniform = spread_uniform(key, draw)
+                output = first_output + alias_draw(keep, alias, 0, len(keep), uniform)
                 size = _add_terms(output, pairs, 1, negatives / n_noise, 0.0, room, size)
 
             updates.sizes[slot] = width + size
