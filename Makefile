@@ -28,7 +28,7 @@ test: .venv/.test
 		--nbval --nbval-current-env chapters refimpl tests
 
 mutants: .venv/.test
-	$(BIN)/python -m tests.mutants
+	$(BIN)/python -m tests.mutants $(ARGS)
 
 deep: .venv/.deep
 

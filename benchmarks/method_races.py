@@ -70,7 +70,7 @@ def races() -> dict[str, Race]:
             race("walklets", _few_walks, {"Karate Club": pair_speed.karate_club}),
             race(
                 "grarep",
-                lambda g: {"dim": 4 * _width(g)},
+                lambda g: {"dim": 4 * _resolve_dim(g)},
                 {"SciPy": pointwise.grarep_by_scipy},
                 _small,
             ),
@@ -91,16 +91,16 @@ def races() -> dict[str, Race]:
     )
 
 
-def _width(graph: Graph) -> int:
+def _resolve_dim(graph: Graph) -> int:
     return min(32, graph.n_nodes // 10)
 
 
 def _columns(graph: Graph, sides: int = 1) -> dict[str, Any]:
-    return {"dim": sides * _width(graph), "regularisation": 0}
+    return {"dim": sides * _resolve_dim(graph), "regularisation": 0}
 
 
 def _connected_columns(graph: Graph) -> dict[str, Any]:
-    return {"dim": _width(graph)}
+    return {"dim": _resolve_dim(graph)}
 
 
 def _few_walks(graph: Graph) -> dict[str, Any]:

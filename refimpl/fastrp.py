@@ -199,7 +199,7 @@ class FastRP(Method):
     def projection(self, graph: GraphLike) -> Array | sp.csr_array:
         """Return R: the random rows, and any projected features, scaled by degree."""
         graph = self._accept(graph)
-        n, dim = graph.n_nodes, self._width(usual=256)
+        n, dim = graph.n_nodes, self._resolve_dim(usual=256)
         rng = np.random.default_rng(self.seed)
         factors = np.ones(n, np.float32)
         if self.degree_power != 0:

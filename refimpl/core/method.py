@@ -15,7 +15,7 @@ from refimpl.core.graph import Graph
 from refimpl.core.names import list_some
 from refimpl.warning import IsolatedNodesWarning, warn
 
-WIDEST = 65_536  # the most dimensions that a vector may have
+MOST_DIMENSIONS = 65_536  # the most dimensions that a vector may have
 LOGARITHM_NOTICE = (
     "the weights are heavy-tailed, so each w is taken as log2(1 + w / smallest w); "
     "raw_weights=True, or --raw-weights yes, takes them as given"
@@ -73,7 +73,7 @@ class Method(ABC):
 
     def __post_init__(self) -> None:
         if self.dim is not None:
-            check_integer("dim", self.dim, low=1, high=WIDEST)
+            check_integer("dim", self.dim, low=1, high=MOST_DIMENSIONS)
         check_seed(self.seed)
         check_choice("raw_weights", self.raw_weights, (True, False))
 
@@ -113,7 +113,7 @@ class Method(ABC):
         warn(LOGARITHM_NOTICE)
         return graph.log_weights()
 
-    def _width(self, usual: int, most: int = WIDEST) -> int:
+    def _resolve_dim(self, usual: int, most: int = MOST_DIMENSIONS) -> int:
         """Resolve `dim` for a graph that allows at most `most` dimensions."""
         if self.dim is not None and self.dim > most:
             raise ValueError(f"dim must be from 1 to {most} for this graph, not {self.dim}")

@@ -12,7 +12,7 @@ from torch.nn.functional import softplus
 from refimpl.core import Embedding, Graph
 from refimpl.core.arrays import Array, Matrix
 from refimpl.core.checks import check_choice, check_integer
-from refimpl.core.method import WIDEST
+from refimpl.core.method import MOST_DIMENSIONS
 from refimpl.core.reference import scored_by
 from refimpl.core.sparse import is_symmetric
 from refimpl.deep.autoencoder import GraphAutoencoder
@@ -164,7 +164,7 @@ class GAE(FeatureMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.hidden is not None:
-            check_integer("hidden", self.hidden, low=1, high=WIDEST)
+            check_integer("hidden", self.hidden, low=1, high=MOST_DIMENSIONS)
         check_choice("sampled", self.sampled, (None, True, False))
 
     def _decoder(self) -> PairDecoder:
@@ -183,7 +183,7 @@ class GAE(FeatureMethod):
         S = SparseMatrix(self._propagation(graph), self.device)
         # With no penalty, full-sized one-hot vectors would memorise what good features can explain.
         X = NodeInputs(graph, self, word_shares=False, beside_good=0.15).of(graph)
-        dim = self._width(self._usual_dim)
+        dim = self._resolve_dim(self._usual_dim)
         n_out = (dim + self._extra_outputs) * (2 if self._variational else 1)
         sizes = n if X is None else X.shape[1], self.hidden or max(32, 2 * dim), n_out
         self._require_memory(sizes, n)

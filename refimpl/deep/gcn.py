@@ -128,7 +128,7 @@ class GCN(FeatureMethod):
         inputs = NodeInputs(graph, self, word_shares=True, beside_good=1)
         S = SparseMatrix(symmetric_propagation(graph.adjacency), self.device)
         X = inputs.of(graph)
-        sizes = graph.n_nodes if X is None else X.shape[1], self._width(16), len(classes)
+        sizes = graph.n_nodes if X is None else X.shape[1], self._resolve_dim(16), len(classes)
         self._require_memory(sizes, graph.n_nodes)
         network = GCNEncoder(*sizes, generator, rate=self.dropout)
         table = network.W0.detach()[-graph.n_nodes :]  # the rows for one-hot inputs, if any

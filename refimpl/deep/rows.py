@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from refimpl.core.arrays import Array
 from refimpl.core.checks import check_integer, check_number, require_time
-from refimpl.core.method import WIDEST
+from refimpl.core.method import MOST_DIMENSIONS
 from refimpl.deep.training import NeuralMethod, train
 
 
@@ -35,13 +35,13 @@ class RowAutoencoder(NeuralMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.hidden is not None:
-            check_integer("hidden", self.hidden, low=1, high=WIDEST)
+            check_integer("hidden", self.hidden, low=1, high=MOST_DIMENSIONS)
         check_integer("batch_size", self.batch_size, low=1)
         check_number("most_hours", self.most_hours)
 
     def _sizes(self, n: int, alternative: str) -> tuple[int, int]:
         """Return the hidden layer's size and the code's, or refuse the graph."""
-        dim = self._width(usual=min(64, n // 2))
+        dim = self._resolve_dim(usual=min(64, n // 2))
         hidden = self.hidden or max(64, 4 * dim)
         work = self._epochs(n) * n**2 * hidden / 8  # a matrix product runs eight at a time
         require_time(work, self.most_hours, type(self).__name__, alternative)

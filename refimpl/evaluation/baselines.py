@@ -17,7 +17,9 @@ class RandomVectors(Method):
     raw_weights: bool = True  # they are never read
 
     def _embed(self, graph: Graph) -> Embedding:
-        vectors = np.random.default_rng(self.seed).normal(size=(graph.n_nodes, self._width(32)))
+        vectors = np.random.default_rng(self.seed).normal(
+            size=(graph.n_nodes, self._resolve_dim(32))
+        )
         return Embedding(graph.nodes, vectors, settings=self._settings(vectors))
 
 

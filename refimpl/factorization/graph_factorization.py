@@ -97,7 +97,7 @@ class GraphFactorization(Method):
     def _embed(self, graph: Graph) -> Embedding:
         graph = undirected(graph, "GraphFactorization")
         A = graph.loopless()
-        dim = self._width(usual=min(32, graph.n_nodes // 2))
+        dim = self._resolve_dim(usual=min(32, graph.n_nodes // 2))
         require_moderate_weights(A)
         epochs = progress_range(self.epochs, "descending")
         settings = dim, self.penalty, self.repulsion, epochs, self.seed

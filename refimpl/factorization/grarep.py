@@ -69,7 +69,7 @@ class GraRep(PointwiseMethod):
     def _embed(self, graph: Graph) -> Embedding:
         n = graph.n_nodes
         A = without_diagonal(self._adjacency(graph, matrices=2, alternative="use Walklets"))
-        dim = self._width(usual=self.steps * min(32, n // 2), most=self.steps * n)
+        dim = self._resolve_dim(usual=self.steps * min(32, n // 2), most=self.steps * n)
         build = step_matrices if n <= eigen.LARGEST_DENSE else grarep_matrices
         matrices = build(A, self.steps, self.negatives)
         blocks = column_blocks(dim, self.steps)

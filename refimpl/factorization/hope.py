@@ -98,7 +98,7 @@ class HOPE(Method):
 
     def _embed(self, graph: Graph) -> Embedding:
         n = graph.n_nodes
-        rank = self._width(usual=2 * min(32, n // 2), most=2 * n) // 2
+        rank = self._resolve_dim(usual=2 * min(32, n // 2), most=2 * n) // 2
         require_moderate_weights(graph.adjacency, 1e12)
         eigen.require_space(n, rank)
         with single_threaded_blas():  # so that the rounding is the same on any number of threads

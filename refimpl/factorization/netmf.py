@@ -82,7 +82,7 @@ class NetMF(PointwiseMethod):
     def _embed(self, graph: Graph) -> Embedding:
         n = graph.n_nodes
         A = self._adjacency(graph, matrices=1, alternative="use Node2Vec")
-        dim = self._width(usual=min(128, n // 2), most=n)
+        dim = self._resolve_dim(usual=min(128, n // 2), most=n)
         parts = sp.csgraph.connected_components(A)[0] - np.count_nonzero(np.diff(A.indptr) == 0)
         if self.rank is not None and self.rank <= parts:
             warn(f"the graph's {parts:,} components use up rank={self.rank}; leave rank out")

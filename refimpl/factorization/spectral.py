@@ -48,7 +48,7 @@ class LaplacianMethod(Method):
         linked = np.flatnonzero(graph.linked)
         A = graph.adjacency if len(linked) == graph.n_nodes else graph.adjacency[linked][:, linked]
         require_moderate_weights(A)
-        dim = self._width(usual=min(32, max(2, len(linked) // 10)), most=len(linked) - 1)
+        dim = self._resolve_dim(usual=min(32, max(2, len(linked) // 10)), most=len(linked) - 1)
         eigen.require_space(len(linked), dim)
         with single_threaded_blas():  # so that the rounding is the same on any number of threads
             Y, losses = self._place(A, dim)

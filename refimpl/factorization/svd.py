@@ -63,7 +63,7 @@ class AdjacencySVD(Method):
 
     def _embed(self, graph: Graph) -> Embedding:
         A, n = graph.adjacency, graph.n_nodes
-        dim = self._width(usual=min(32, n // 2), most=n)
+        dim = self._resolve_dim(usual=min(32, n // 2), most=n)
         require_moderate_weights(A)
         eigen.require_space(n, dim)
         symmetric = not graph.directed

@@ -77,7 +77,7 @@ class GraphWave(Method):
     def _embed(self, graph: Graph) -> Embedding:
         graph = undirected(graph, "GraphWave")
         n = graph.n_nodes
-        dim = self._width(usual=64)
+        dim = self._resolve_dim(usual=64)
         scales = np.array(self.scales, float)
         steps = n * (len(chebyshev_terms(scales)) * (graph.adjacency.nnz + 8 * n) + n * dim)
         require_time(steps, self.most_hours, "GraphWave", "use HandMadeFeatures")

@@ -52,7 +52,7 @@ class PairLearner(Method):
     ) -> tuple[Array, Array]:
         if start is not None and not isinstance(start, Embedding):
             raise TypeError(f"start must be an Embedding, not {type(start).__name__}")
-        dim = self._width(usual=128 if start is None else start.dim)
+        dim = self._resolve_dim(usual=128 if start is None else start.dim)
         vectors = rng.standard_normal((graph.n_nodes, dim), np.float32)
         vectors *= _INITIAL_LENGTH / np.sqrt(dim)
         context = np.zeros(vectors.shape, np.float32)
