@@ -199,7 +199,8 @@ class FastRP(Method):
     def projection(self, graph: GraphLike) -> Array | sp.csr_array:
         """Return R: the random rows, and any projected features, scaled by degree."""
         graph = self._accept(graph)
-        n, dim = graph.n_nodes, self._resolve_dim(usual=256)
+        n = graph.n_nodes
+        dim = self._resolve_dim(usual=256)
         rng = np.random.default_rng(self.seed)
         factors = np.ones(n, np.float32)
         if self.degree_power != 0:
@@ -274,7 +275,8 @@ class FastRP(Method):
 
     def _terms(self, graph: Graph, steps: int) -> Iterator[Matrix]:
         """Yield R, and then its powers. Each may overwrite an earlier one."""
-        A, R = self._adjacency(graph), self.projection(graph)
+        A = self._adjacency(graph)
+        R = self.projection(graph)
         small = graph.n_nodes <= LARGEST_PLAIN
         yield dense(R) if small else R
         powers = (projected_powers if small else fast.projected_powers)(A, R, steps)

@@ -14,7 +14,9 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 def split_words(words: list[str]) -> tuple[Path, dict[str, str]]:
     """Return the one file among the words, and the settings, which each take a value."""
-    files, settings, rest = [], {}, list(words)
+    files = []
+    settings = {}
+    rest = list(words)
     while rest:
         word = rest.pop(0)
         if not word.startswith("--"):
@@ -46,7 +48,8 @@ def make(name: str, settings: dict[str, str]) -> Any:
     from refimpl import methods
 
     method = methods.get(name)
-    known, values = {field.name: field for field in dataclasses.fields(method)}, {}
+    known = {field.name: field for field in dataclasses.fields(method)}
+    values = {}
     inner = {key[5:]: text for key, text in settings.items() if key.startswith("base.")}
     if "base" in known and (inner or "base" in settings):
         values["base"] = make(settings.get("base", "deepwalk"), inner)
@@ -72,7 +75,8 @@ def describe(name: str) -> str:
     """Return a method's own description, and each setting with its default."""
     from refimpl import methods
 
-    method, lines = methods.get(name), []
+    method = methods.get(name)
+    lines = []
     explained = "\n".join(
         inspect.cleandoc(vars(part).get("__doc__") or "") for part in method.__mro__
     )

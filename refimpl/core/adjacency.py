@@ -24,7 +24,8 @@ def number_ends(
         names = unique_index(nodes)
         return names, rows_of(names, sources), rows_of(names, targets)
     ends = np.empty(2 * len(sources), dtype=_common_type(sources, targets))
-    ends[0::2], ends[1::2] = sources, targets
+    ends[0::2] = sources
+    ends[1::2] = targets
     rows, found = pd.factorize(ends)
     if (rows < 0).any():
         raise ValueError(f"edge {np.argmax(rows < 0) // 2} (counting from 0) lacks a node name")

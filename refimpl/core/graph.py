@@ -264,7 +264,8 @@ class Graph:
         if self._sides is None:
             return
         side = pd.factorize(self._sides)[0]
-        rows, columns = entry_rows(self._matrix), self._matrix.indices
+        rows = entry_rows(self._matrix)
+        columns = self._matrix.indices
         within = side[rows] == side[columns]
         if within.any():
             edge = rules.name_edge(self._nodes, rows[within][0], columns[within][0])

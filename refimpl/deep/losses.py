@@ -40,7 +40,8 @@ class Reconstruction(nn.Module):
     ) -> None:
         super().__init__()
         arcs = without_diagonal(A)
-        self.n, self.m = A.shape[0], arcs.nnz
+        self.n = A.shape[0]
+        self.m = arcs.nnz
         self.generator = generator
         self.sampled = sampled
         self.growth = 1 if generator.device.type == "cpu" else 8  # a GPU prefers larger tiles

@@ -44,7 +44,9 @@ class SharedSplits:
         self.tasks: set[str] = set()
         self.remarks: list[str] = []
         usual = TASKS if graph.labels is not None else ("reconstruction", "link_prediction")
-        for task in usual if tasks is None else [tasks] if isinstance(tasks, str) else tasks:
+        if isinstance(tasks, str):
+            tasks = [tasks]
+        for task in tasks if tasks is not None else usual:
             check_choice("a task", task, TASKS)
             try:
                 self._draw_splits(task, test, train)

@@ -62,7 +62,8 @@ class AdjacencySVD(Method):
         check_number("regularisation", self.regularisation, closed=True)
 
     def _embed(self, graph: Graph) -> Embedding:
-        A, n = graph.adjacency, graph.n_nodes
+        A = graph.adjacency
+        n = graph.n_nodes
         dim = self._resolve_dim(usual=min(32, n // 2), most=n)
         require_moderate_weights(A)
         eigen.require_space(n, dim)

@@ -32,9 +32,11 @@ def read_table(file: Source) -> Table:
     """Return the cells of a text file or a sheet."""
     layout = file.layout
     if file.format == "xlsx":
-        text, separator = read_sheet(file), "\t"
+        text = read_sheet(file)
+        separator = "\t"
     else:
-        text, separator = file.text, layout.separator or ""
+        text = file.text
+        separator = layout.separator or ""
     if declared := re.match(r"sep=(.)\n", text):  # Excel's way to name the separator
         separator = separator or declared[1]
         text = text[declared.end() - 1 :]

@@ -91,7 +91,8 @@ def join_table(file: Source, finder: NodeFinder, node: str | int | None, what: s
     titles = table.head[start - 1] if start > 0 else []
     if sum(map(bool, titles)) < 2 and titles and titles[key]:
         titles = []  # that row is a title, and not a header
-    body, rows = table.rows(slice(start, None)), rows[start:]
+    body = table.rows(slice(start, None))
+    rows = rows[start:]
     codes, texts = body.as_columns(titles, None)[key].names()
     finder.check(texts[codes], rows, file, what)
 
@@ -169,7 +170,8 @@ def _first_data_row(table: Table, key: int, rows: Array, header: bool | None) ->
     headed = [i for i, row in enumerate(top[:known]) if headings.is_node_heading(row[key])]
     headed = [i for i in headed if fullness[i] > 1]
     first = headed[0] if headed else int(np.argmax(fullness))
-    row, later = table.head[first], table.head[first + 1 :]
+    row = table.head[first]
+    later = table.head[first + 1 :]
     if header or headed or not row[key]:
         return first + 1
 

@@ -17,7 +17,8 @@ def decimal_mark(columns: Sequence[Column], separator: str) -> str:
     for mark, other in ".,", ",.":
         if mark not in text:
             continue
-        m, o = re.escape(mark), re.escape(other)
+        m = re.escape(mark)
+        o = re.escape(other)
         cannot_group_thousands = [
             rf"{m}(?!\d{{3}}(?![\deE]))\d",  # 1.25 or 1.2500
             rf"{m}(?<!\d.)",  # .250

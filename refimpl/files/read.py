@@ -176,7 +176,8 @@ def _ask_about_marked_names(table: Table) -> None:
 
 def _ask_about_long_rows(columns: list[Column]) -> None:
     """Ask about cells that have no heading. R writes the number of each row so, but first."""
-    first, last = columns[0], columns[-1]
+    first = columns[0]
+    last = columns[-1]
     cells = (last.cell(row) for row in range(len(last)))
     place = next((place for place, text in cells if text), None)
     if place is None or len(columns) < 3:

@@ -79,7 +79,7 @@ def test_a_tiles_gradient_is_autograds(outputs):
     np.testing.assert_allclose(found, vectors.grad, atol=2e-3)
     np.testing.assert_array_equal(loads, np.r_[tile.asked.sum(axis=0), tile.asked.sum(axis=1)])
     formula = objectives.tile_loss(table[:32], table[32:], tile.asked.T, tile.yes.T)
-    assert [formula, gradient.tile_loss(tile, outputs)] == pytest.approx(
+    assert [formula, gradient.loss_of_tile(tile, outputs)] == pytest.approx(
         [loss.item()] * 2, rel=1e-4
     )
 

@@ -68,7 +68,8 @@ def _rows_as_edges(columns: list[Column], settings: EdgeSettings) -> EdgeList:
 
 def _number_nodes(source: Column, target: Column, setting: Sides) -> EdgeList:
     """Number the nodes in order of first appearance, and give them sides if there are two."""
-    first, second = source.names(), target.names()
+    first = source.names()
+    second = target.names()
     titles = source.title, target.title
     words = sides.side_words(setting, titles, usual=("source", "target"))
     spellings = [first.values, second.values]

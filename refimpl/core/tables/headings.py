@@ -60,7 +60,8 @@ def is_arc(first: str, second: str) -> bool:
 
 def is_numbered_pair(first: str, second: str) -> bool:
     """Say whether two headings are one name with 1 and 2 after it, or with A and B."""
-    one, two = words(first), words(second)
+    one = words(first)
+    two = words(second)
     return one[:-1] == two[:-1] and one[-1:] + two[-1:] in (["1", "2"], ["a", "b"])
 
 

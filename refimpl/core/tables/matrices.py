@@ -164,7 +164,8 @@ def matrix_edges(
             raise sides.ask_about_sides(shared.tolist()[0], words)
 
     nodes = as_index([*rows, *columns[~columns.isin(rows)]])
-    sources, targets = entries.row, nodes.get_indexer(columns)[entries.col]
+    sources = entries.row
+    targets = nodes.get_indexer(columns)[entries.col]
     weights = np.ones(entries.nnz) if settings.weight is False else entries.data.astype(float)
     check_weights(weights, sources, targets, nodes)
     edges = EdgeList(nodes, sources, targets, weights, origin="the entries of a matrix as weights")

@@ -17,9 +17,9 @@ from refimpl.fast.skipgram.gradient import (
     TILES_PER_LOSS,
     Tile,
     fast_sigmoid,
+    loss_of_tile,
     softplus,
     tile_gradient,
-    tile_loss,
 )
 from refimpl.fast.skipgram.updates import Schedule, Updates, apply_updates
 from refimpl.fast.walks.alias import alias_draw
@@ -130,7 +130,7 @@ def _work(
                 loads[shared + pair] = 1
                 loads[owners[pair]] += 1
             if number % TILES_PER_LOSS == 0:
-                loss = tile_loss(tile, n_noise)
+                loss = loss_of_tile(tile, n_noise)
                 for pair in range(size):
                     loss += softplus(-scores[pair])
                 losses[number // TILES_PER_LOSS, 0] = loss

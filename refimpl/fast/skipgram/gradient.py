@@ -77,7 +77,7 @@ def softplus(x: np.float32) -> float:
 
 
 @subroutine
-def tile_loss(tile: Tile, outputs: int) -> float:
+def loss_of_tile(tile: Tile, outputs: int) -> float:
     """Return the loss of the tile whose gradient was just found."""
     total = 0.0
     for j in range(outputs):

@@ -13,7 +13,7 @@ from refimpl.fast.runtime.compile import kernel, subroutine
 from refimpl.fast.runtime.random import spread_uniform
 from refimpl.fast.runtime.simd import LANES, add_scaled, load, store, zeros
 from refimpl.fast.runtime.work_queue import NO_JOB, finish, take
-from refimpl.fast.skipgram.gradient import TILES_PER_LOSS, Tile, tile_gradient, tile_loss
+from refimpl.fast.skipgram.gradient import TILES_PER_LOSS, Tile, loss_of_tile, tile_gradient
 from refimpl.fast.skipgram.updates import Schedule, Updates, apply_updates
 from refimpl.fast.walks.alias import alias_draw
 from refimpl.fast.walks.walker import PADDING
@@ -132,7 +132,7 @@ def _work(
             updates.sizes[slot] = width + size
             tile_gradient(table, rows[: width + size], tile, updates.gradients[entry:], loads)
             if number % TILES_PER_LOSS == 0:
-                losses[number // TILES_PER_LOSS, 0] = tile_loss(tile, size)
+                losses[number // TILES_PER_LOSS, 0] = loss_of_tile(tile, size)
                 for i in range(width):
                     losses[number // TILES_PER_LOSS, 1] += pairs[1, i]
         finish(counters)
