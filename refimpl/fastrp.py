@@ -39,10 +39,10 @@ def fastrp(
     """Return Y = sum_t alpha_t P^t D^beta R, where alpha is `weights` and beta `degree_power`."""
     n = A.shape[0]
     R = random_rows(n, dim, sparsity, np.random.default_rng(seed)).toarray()  # (n, dim)
-    if X is not None and feature_share > 0:  # Neo4j's variant: the last k dimensions are X W
-        k = max(round(feature_share * dim), 1)
-        W = random_rows(X.shape[1], k, sparsity, np.random.default_rng(seed)).toarray()
-        R[:, -k:] = (dense(X) / feature_sizes(X)) @ W
+    if X is not None and feature_share > 0:  # Neo4j's variant: the last dimensions are X W
+        last = max(round(feature_share * dim), 1)
+        W = random_rows(X.shape[1], last, sparsity, np.random.default_rng(seed)).toarray()
+        R[:, -last:] = (dense(X) / feature_sizes(X)) @ W
     d = A @ np.ones(n)  # the degrees
     N0 = np.where(d > 0, d, 1.0)[:, None] ** degree_power * R  # D^beta R
     powers = projected_powers(A, N0, len(weights))  # N_1, N_2, ...

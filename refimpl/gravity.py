@@ -1,5 +1,7 @@
 """Gravity-inspired graph autoencoders (Salha and others, 2019). Chapter 17 derives them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,18 +23,21 @@ from refimpl.deep.layers import as_tensor, glorot, outward_propagation
 from refimpl.fast.torch_pairs import squared_distance
 
 
-def gravity_decoder(
-    Z: Tensor | Array, distance_weight: float = 1.0, epsilon: float = 0.01
-) -> Tensor:
+def gravity_decoder(Z: Tensor | Array, distance_weight: float, epsilon: float) -> Tensor:
     """Return the (n, n) log-odds x_ij = mu_j - lambda log(|y_i - y_j|^2 + epsilon)."""
-    Z = as_tensor(Z)  # evaluation passes a NumPy array
+    Z = as_tensor(Z)
     Y = Z[:, :-1]  # (n, dim - 1) the positions
     mu = Z[:, -1]  # (n,) the masses
     squared_distances = torch.cdist(Y, Y) ** 2  # (n, n)
     return mu[None, :] - distance_weight * torch.log(squared_distances + epsilon)
 
 
-@scored_by(gravity_decoder)
+def decoded(Z: Array, distance_weight: float, epsilon: float) -> Tensor:
+    """Score the pairs of the finished vectors with the decoder that they were trained for."""
+    return gravity_decoder(Z, distance_weight, epsilon)
+
+
+@scored_by(decoded)
 def gravity_ae(
     A: Matrix,
     dim: int = 33,
@@ -46,7 +51,7 @@ def gravity_ae(
     seed: int = 0,
 ) -> Array:
     """Train a GAE with the gravity decoder. The last of the `dim` dimensions is the mass."""
-    S = as_tensor(outward_propagation(A))  # (n, n) D_out^-1 (A + I)
+    S = as_tensor(outward_propagation(A))  # (n, n) (D_out + I)^-1 (A + I)
     SX = S if X is None else S @ as_tensor(X)  # (n, f); without features, X = I
     generator = torch.Generator().manual_seed(seed)
     W0 = glorot(SX.shape[1], hidden, generator)
@@ -54,7 +59,7 @@ def gravity_ae(
     optimiser = torch.optim.Adam([W0, W1], lr=learning_rate)
     for _ in range(epochs):
         Z = S @ (torch.relu(SX @ W0) @ W1)  # (n, dim) the encoder
-        x = gravity_decoder(Z, distance_weight, epsilon)  # (n, n)
+        x = gravity_decoder(Z, distance_weight, epsilon)  # (n, n); `decoded` calls it too
         loss = reconstruction_loss(x, A)
         optimiser.zero_grad()
         loss.backward()
@@ -62,7 +67,7 @@ def gravity_ae(
     return (S @ (torch.relu(SX @ W0) @ W1)).detach().numpy()
 
 
-@scored_by(gravity_decoder)
+@scored_by(decoded)
 def gravity_vae(
     A: Matrix,
     dim: int = 33,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -58,7 +58,7 @@ def line(
     A: Matrix,
     dim: int = 128,
     *,
-    order: int | str = "both",
+    order: Literal[1, 2, "both"] = "both",
     samples: int | None = None,
     negatives: int = 5,
     learning_rate: float = 0.025,
@@ -66,15 +66,16 @@ def line(
     seed: int = 0,
 ) -> Array:
     """Keep first-order proximity, second-order proximity, or each in half of the dimensions."""
+    check_choice("order", order, (1, 2, "both"))
     A = dense(A)
     n = len(A)
     rng = np.random.default_rng(seed)
     training = (samples or 1000 * n, negatives, learning_rate, rng)
     Y = rng.normal(0, 0.1 / np.sqrt(dim), (n, dim)) if start is None else start.copy()
     first, second = np.array_split(Y, 2, axis=1) if order == "both" else (Y, Y)  # views of Y
-    if order != 2:
+    if order in (1, "both"):
         train_on_edges(A + A.T, first, first, *training)  # one table, and no direction
-    if order != 1:
+    if order in (2, "both"):
         train_on_edges(A, second, np.zeros_like(second), *training)  # a table of contexts too
     return np.hstack([unit_rows(first), unit_rows(second)]) if order == "both" else Y
 

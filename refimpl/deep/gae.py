@@ -1,5 +1,7 @@
 """GAE and VGAE (Kipf and Welling, 2016), and their source/target forms. See chapter 16."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -46,12 +48,13 @@ def reconstruction_loss(x: Tensor, A: Matrix) -> Tensor:
 
 
 def propagation(A: Matrix) -> sp.csr_array:
-    """Return S, which is D^-1/2 (A + I) D^-1/2, or for a directed graph D^-1 (A + I)."""
+    """Return S = (D + I)^-1/2 (A + I) (D + I)^-1/2, or if directed (D_out + I)^-1 (A + I)."""
     return symmetric_propagation(A) if is_symmetric(sp.csr_array(A)) else outward_propagation(A)
 
 
-def decoded(Y: Array, decode: Callable[[Tensor], Tensor] = inner_product) -> Tensor:
+def decoded(Y: Array, decode: Callable[[Tensor], Tensor] | None = None) -> Tensor:
     """Score the pairs of the finished vectors with the decoder that they were trained for."""
+    decode = decode or inner_product
     return decode(as_tensor(Y))
 
 
@@ -61,13 +64,14 @@ def gae(
     dim: int = 16,
     *,
     X: Matrix | None = None,
-    decode: Callable[[Tensor], Tensor] = inner_product,
+    decode: Callable[[Tensor], Tensor] | None = None,
     hidden: int = 32,
     epochs: int = 200,
     learning_rate: float = 0.01,
     seed: int = 0,
 ) -> Array:
     """Train a graph convolutional network so that its vectors, once decoded, predict the edges."""
+    decode = decode or inner_product
     S = as_tensor(propagation(A))  # (n, n)
     SX = S if X is None else S @ as_tensor(X)  # (n, f); without features, X = I
     generator = torch.Generator().manual_seed(seed)
@@ -89,14 +93,16 @@ def vgae(
     dim: int = 16,
     *,
     X: Matrix | None = None,
-    decode: Callable[[Tensor], Tensor] = inner_product,
-    propagate: Callable[[Matrix], Matrix] = propagation,
+    decode: Callable[[Tensor], Tensor] | None = None,
+    propagate: Callable[[Matrix], Matrix] | None = None,
     hidden: int = 32,
     epochs: int = 200,
     learning_rate: float = 0.01,
     seed: int = 0,
 ) -> Array:
     """Train a GAE whose encoder gives each node a normal distribution, and return the means."""
+    decode = decode or inner_product
+    propagate = propagate or propagation
     S = as_tensor(propagate(A))  # (n, n)
     SX = S if X is None else S @ as_tensor(X)  # (n, f); without features, X = I
     generator = torch.Generator().manual_seed(seed)

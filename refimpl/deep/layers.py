@@ -1,5 +1,7 @@
 """The parts that the networks are built from: weights, dropout and graph convolutions."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import scipy.sparse as sp

@@ -1,5 +1,7 @@
 """Structural deep network embedding (Wang, Cui and Zhu, 2016). Chapter 14 derives it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import pairwise
 

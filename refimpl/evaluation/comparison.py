@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -100,9 +101,8 @@ def _titled(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:
             catalogue.find(method)
         else:
             check_learner(method)
-        if str(title) in titled:
-            raise ValueError(f"two methods have the title {title!r}; pass a mapping of titles")
-        titled[str(title)] = method
+        numbered = (str(title) if k == 1 else f"{title} #{k}" for k in count(1))  # as for a copy
+        titled[next(text for text in numbered if text not in titled)] = method
     return titled
 
 

@@ -14,9 +14,9 @@ from refimpl.walk.skipgram import SkipGram
 Walk = list[int]
 
 
-def random_walk(A: Array, start: int, walk_length: int, rng: Generator) -> Walk:
+def random_walk(A: Array, origin: int, walk_length: int, rng: Generator) -> Walk:
     """Follow edges at random, in proportion to their weights. Stop early at a dead end."""
-    walk = [start]
+    walk = [origin]
     while len(walk) < walk_length and A[walk[-1]].any():
         weights = A[walk[-1]]  # (n,) the edges that leave the current node
         walk.append(rng.choice(len(A), p=weights / weights.sum()))

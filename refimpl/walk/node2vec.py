@@ -24,9 +24,11 @@ def bias(A: Array, t: int, x: int, p: float, q: float) -> float:
     return 1 / q  # move on
 
 
-def biased_walk(A: Array, start: int, walk_length: int, p: float, q: float, rng: Generator) -> Walk:
+def biased_walk(
+    A: Array, origin: int, walk_length: int, p: float, q: float, rng: Generator
+) -> Walk:
     """Follow edges in proportion to weight times bias. Stop early if no step is possible."""
-    walk = [start]
+    walk = [origin]
     while len(walk) < walk_length:
         v = walk[-1]
         neighbours: Array = np.flatnonzero(A[v])

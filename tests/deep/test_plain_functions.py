@@ -7,6 +7,7 @@ import torch
 from refimpl import as_method, evaluation, gravity, methods
 from refimpl.deep import dngr, gae
 from refimpl.deep.gcn import gcn
+from refimpl.deep.layers import as_tensor
 from tests.graphs import graph_of
 from tests.references.deep import AUTOENCODERS
 
@@ -70,3 +71,22 @@ def test_a_decoder_given_as_a_setting_also_scores(karate):
         karate
     )
     assert found.score(0, 5) == pytest.approx(1 - np.linalg.norm(found[0] - found[5]), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("module", "decoder", "reference"),
+    [
+        (gae, "inner_product", "gae"),
+        (gae, "inner_product", "vgae"),
+        (gravity, "gravity_decoder", "gravity_ae"),
+    ],
+)
+def test_a_redefined_decoder_is_both_trained_and_scored(
+    monkeypatch, karate, module, decoder, reference
+):
+    method = as_method(getattr(module, reference), dim=3, epochs=5)
+    before = method.embed(karate)
+    monkeypatch.setattr(module, decoder, lambda Y, *_: -torch.cdist(as_tensor(Y), as_tensor(Y)))
+    after = method.embed(karate)
+    assert not np.allclose(before.vectors, after.vectors)
+    assert after.score(0, 1) == pytest.approx(-np.linalg.norm(after[0] - after[1]), abs=1e-3)

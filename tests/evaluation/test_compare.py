@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from refimpl import Embedding, Graph, Method, datasets, evaluation, features
+from refimpl import Embedding, Graph, Method, as_method, datasets, evaluation, features
 from refimpl.core.labels import label_matrix
 from refimpl.evaluation import compare, tune
 from refimpl.factorization import HOPE, LaplacianEigenmaps
@@ -122,3 +122,9 @@ def test_a_lack_of_memory_is_named_in_the_note(karate):
         raise MemoryError
 
     assert compare([greedy], karate).notes["greedy"] == "not run: there is not enough memory"
+
+
+def test_a_variation_may_keep_the_name_of_the_original(karate):
+    copies = [as_method(lambda A: A), as_method(lambda A: A @ A)]
+    table = compare(copies, karate, tasks="link_prediction", repeats=1, baselines=False).table
+    assert table.index.tolist() == ["<lambda>", "<lambda> #2"] and table.link_auc.nunique() == 2
