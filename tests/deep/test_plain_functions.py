@@ -52,7 +52,7 @@ def test_the_gravity_decoder_by_hand():
             "gravity_vae",
             gravity,
             "gravity_decoder",
-            lambda Z, **_: torch.as_tensor(Z[:, :1] - Z[:, 0]),
+            lambda Z, *_, **__: torch.as_tensor(Z[:, :1] - Z[:, 0]),
         ),
         ("dngr", dngr, "surf", lambda A, *_: 1 + np.eye(A.shape[0])),
     ],
