@@ -24,7 +24,7 @@ from refimpl.fast.torch_pairs import squared_distance
 
 
 def gravity_decoder(Z: Tensor | Array, distance_weight: float, epsilon: float) -> Tensor:
-    """Return the (n, n) log-odds x_ij = mu_j - lambda log(|y_i - y_j|^2 + epsilon)."""
+    """Return the (n, n) log-odds `x_ij = mu_j - lambda log(|y_i - y_j|^2 + epsilon)`."""
     Z = as_tensor(Z)
     Y = Z[:, :-1]  # (n, dim - 1) the positions
     mu = Z[:, -1]  # (n,) the masses
