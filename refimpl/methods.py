@@ -14,7 +14,6 @@ class Entry:
 
     name: str
     path: str  # "module:Class", imported only when it is wanted
-    function: str = ""  # the reference in that module, if it is not called `name`
     weights: bool = True  # reads edge weights
     direction: bool = True  # reads edge directions; otherwise it drops them, with a warning
     features: bool = False  # can read node features
@@ -22,6 +21,7 @@ class Entry:
     fixed_width: bool = False  # has no choice of dim
     quadratic: bool = False  # needs time or memory for every pair of nodes
     roles: bool = False  # groups nodes by their role, and not by their community
+    function: str = ""  # the reference in that module, if it is not called `name`
 
     def load(self) -> type[Method]:
         """Import the method's class."""

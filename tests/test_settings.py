@@ -56,6 +56,8 @@ def another(name, value):
 @pytest.mark.parametrize("entry", methods.METHODS.values(), ids=methods.METHODS)
 def test_each_setting_changes_the_result(entry, graph):
     method = entry.load()(**({"epochs": 5} if hasattr(entry.load(), "device") else {}))
+    if hasattr(method, "feature_share"):  # or the features would be unused
+        method = method.replace(feature_share=0.5)
     usual, idle = method.embed(graph).vectors, []
     for name in (field.name for field in dataclasses.fields(method)):
         if name in LIMITS:

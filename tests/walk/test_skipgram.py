@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from refimpl import Embedding, datasets
+from refimpl import Embedding, Graph, datasets
 from refimpl.evaluation import classification, clustering
 from refimpl.walk import DeepWalk, Node2Vec
 from tests.graphs import graph_of
@@ -39,7 +39,11 @@ def test_planted_blocks_are_found_as_the_loss_falls(method):
 
 
 @both
+@pytest.mark.filterwarnings("ignore:the weights are heavy-tailed")
 def test_every_setting_has_an_effect(method, karate):
+    counts = karate.adjacency.toarray()
+    counts[0, 1] = counts[1, 0] = 1000  # so that raw_weights has something to do
+    karate = Graph(counts)
     plain = method(dim=4, epochs=1)
     for field in dataclasses.fields(plain):
         changed = plain.replace(**{field.name: 2 * getattr(plain, field.name) or 1})
