@@ -69,7 +69,8 @@ class GraRep(PointwiseMethod):
     def _embed(self, graph: Graph) -> Embedding:
         n = graph.n_nodes
         A = without_diagonal(self._adjacency(graph, matrices=2, alternative="use Walklets"))
-        dim = self._resolve_dim(usual=self.steps * min(32, n // 2), most=self.steps * n)
+        per_step = min(32, max(2, n // 2))  # a block of one dimension would keep only a sign
+        dim = self._resolve_dim(usual=self.steps * per_step, most=self.steps * n)
         build = step_matrices if n <= eigen.LARGEST_DENSE else grarep_matrices
         matrices = build(A, self.steps, self.negatives)
         blocks = column_blocks(dim, self.steps)
