@@ -59,8 +59,10 @@ def test_no_linked_node_is_zero_on_any_small_graph(graph):
 
 def test_grarep_finds_the_two_ends_of_a_path_alike_in_every_block():
     games = GraRep().embed(graph_of("Michigan-Purdue Purdue-Iowa"))
-    np.testing.assert_allclose(abs(games.vectors), 1)
+    for step in range(1, 5):
+        np.testing.assert_allclose(np.linalg.norm(games.block(step).vectors, axis=1), 1, rtol=1e-6)
     assert games.score("Michigan", "Iowa") == pytest.approx(1)
+    assert games.score("Michigan", "Purdue") < 0.5
 
 
 @pytest.mark.parametrize(

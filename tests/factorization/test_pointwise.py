@@ -98,9 +98,3 @@ def test_a_matrix_of_nothing_but_rounding_gives_way_to_the_edges(leaves):
 def test_a_rank_that_the_components_use_up_is_reported():
     with pytest.warns(GraphWarning, match="5 components use up rank=5"):
         NetMF(rank=5).embed(nx.caveman_graph(5, 4))
-
-
-def test_grarep_tells_the_middle_of_a_short_path_from_its_ends():
-    found = GraRep().embed(graph_of("a-b b-c"))
-    assert found.score("a", "c") == pytest.approx(1, abs=1e-4)
-    assert found.score("a", "b") < 0.5
